@@ -1,0 +1,145 @@
+#include "device.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "lock.h"
+#include "queue.h"
+
+static mc_device *devices; /* under kit_lock */
+
+mc_status kit_device_over(mc_context *context, const mc_device_description *description,
+                          mc_device **device)
+{
+    kit_lock();
+    mc_device *found = devices;
+    while (found && found->context != context)
+        found = found->next;
+    if (!found && (found = calloc(1, sizeof *found))) {
+        found->table = kit_loader->table;
+        found->context = context;
+        found->description = *description;
+        found->next = devices;
+        devices = found;
+    }
+    kit_unlock();
+    *device = found;
+    return found ? MC_OK : kit_fail_host_memory();
+}
+
+static mc_status add_device(mc_context *context, const mc_device_description *description)
+{
+    mc_device *device;
+    KIT_TRY(kit_device_over(context, description, &device));
+    return kit_loader->add_device(device);
+}
+
+static void note(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    kit_loader->note(format, values);
+    va_end(values);
+}
+
+/* The threads that were waiting on queues do not exist in a forked child. */
+static void forget_waiters(void)
+{
+    for (mc_device *device = devices; device; device = device->next)
+        for (mc_queue *queue = LIST_FIRST(&device->queues); queue; queue = LIST_NEXT(queue, link))
+            queue->waiters = 0;
+}
+
+mc_status kit_start(const mc_loader_services *loader)
+{
+    static const mc_discovery discovery = {add_device, note};
+    kit_loader = loader;
+    if (pthread_atfork(NULL, NULL, forget_waiters) != 0) return kit_fail_host_memory();
+    return kit_backend.discover(&discovery);
+}
+
+const char *kit_device_name(const mc_device *device)
+{
+    return device->description.name;
+}
+
+static uint64_t is_current(mc_device *device)
+{
+    bool current = false;
+    return kit_backend.context_is_current(device->context, &current) == MC_OK && current;
+}
+
+static mc_status get(mc_device *device, mc_device_key key, uint64_t *value)
+{
+    KIT_REQUIRE(value);
+    const mc_device_description *description = &device->description;
+    const uint64_t fixed[] = {
+        [MC_DEVICE_TYPE] = description->type,
+        [MC_DEVICE_ORDINAL] = description->ordinal,
+        [MC_DEVICE_COMPUTE_UNITS] = description->compute_units,
+        [MC_DEVICE_WARP_SIZE] = description->warp_size,
+        [MC_DEVICE_MAX_GROUP_SIZE] = description->max_group_size,
+        [MC_DEVICE_MAX_ALLOCATION_BYTES] = description->max_allocation_bytes,
+        [MC_DEVICE_PAGE_BYTES] = description->page_bytes,
+        [MC_DEVICE_TOTAL_BYTES] = description->total_bytes,
+    };
+    if (key == MC_DEVICE_FREE_BYTES) return kit_backend.context_free_bytes(device->context, value);
+    if (key == MC_DEVICE_IS_CURRENT)
+        *value = is_current(device);
+    else if ((size_t)key < sizeof fixed / sizeof *fixed)
+        *value = fixed[key];
+    else
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "there is no such key");
+    return MC_OK;
+}
+
+mc_status kit_device_get(mc_device *device, mc_device_key key, uint64_t *value)
+{
+    return kit_finish(get(device, key, value), "mc_device_get(key=%d)", key);
+}
+
+mc_status kit_device_supports(mc_device *device, mc_capability capability)
+{
+    mc_status status = (unsigned)capability <= MC_CAN_PLACE
+                           ? kit_backend.context_supports(device->context, capability)
+                           : kit_fail(MC_ERROR_UNSUPPORTED, "the adapter knows no such capability");
+    return kit_finish(status, "mc_device_supports(capability=%d)", capability);
+}
+
+mc_status kit_service_stream(mc_device *device, mc_stream **stream)
+{
+    kit_lock();
+    *stream = device->service_stream;
+    kit_unlock();
+    if (*stream) return MC_OK;
+
+    mc_stream *created;
+    KIT_TRY(kit_backend.stream_create(device->context, &created));
+    kit_lock();
+    if (!device->service_stream) device->service_stream = created;
+    *stream = device->service_stream;
+    kit_unlock();
+    if (*stream != created) kit_backend.stream_destroy(created);
+    return MC_OK;
+}
+
+mc_status kit_device_wait(mc_device *device)
+{
+    mc_status status = MC_OK;
+    kit_lock();
+    for (mc_queue *queue = LIST_FIRST(&device->queues); queue && status == MC_OK;
+         queue = LIST_NEXT(queue, link)) {
+        queue->waiters++;
+        kit_unlock();
+        if (!kit_queue_capture_id(queue)) status = kit_backend.stream_sync(queue->stream);
+        kit_lock();
+        if (--queue->waiters == 0) kit_wake();
+    }
+    kit_unlock();
+    return status;
+}
+
+void kit_device_reclaim(mc_device *device)
+{
+    (void)device;
+}

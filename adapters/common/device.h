@@ -1,0 +1,33 @@
+#ifndef KIT_DEVICE_H
+#define KIT_DEVICE_H
+
+#include <sys/queue.h>
+
+#include "table.h"
+
+struct mc_device {
+    const mc_table *table;
+    mc_context *context;
+    mc_device_description description;
+
+    /* Under kit_lock. */
+    mc_device *next; /* in the adapter */
+    LIST_HEAD(, mc_queue) queues;
+    mc_stream *service_stream;
+};
+
+/* The device over a context, made on first request. */
+mc_status kit_device_over(mc_context *context, const mc_device_description *description,
+                          mc_device **device);
+
+/* A stream for the kit's own copies and fills, shared by all threads. Users never see it. */
+mc_status kit_service_stream(mc_device *device, mc_stream **stream);
+
+/* Waits for the work queued so far on every queue of the device that is not being captured. */
+mc_status kit_device_wait(mc_device *device);
+
+/* Makes the device's pools return their idle memory to the driver. Call it with no lock held, and
+ * try once more, before reporting that the driver is out of memory. */
+void kit_device_reclaim(mc_device *device);
+
+#endif

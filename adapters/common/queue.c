@@ -1,0 +1,105 @@
+#include "queue.h"
+
+#include <stdlib.h>
+
+#include "heap/heap.h"
+#include "lock.h"
+
+static uint64_t last_serial; /* under kit_lock */
+
+/* Takes over the stream, also when it fails. */
+static mc_status adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)
+{
+    mc_queue *queue = calloc(1, sizeof *queue);
+    if (!queue) {
+        kit_backend.stream_destroy(stream);
+        return kit_fail_host_memory();
+    }
+    queue->table = device->table;
+    queue->device = device;
+    queue->stream = stream;
+    queue->exposed = exposed;
+    kit_lock();
+    queue->serial = ++last_serial;
+    LIST_INSERT_HEAD(&device->queues, queue, link);
+    kit_unlock();
+    *result = queue;
+    return MC_OK;
+}
+
+static mc_status create(mc_device *device, bool wrap, void *native, mc_queue **queue)
+{
+    KIT_REQUIRE(queue);
+    *queue = NULL;
+    mc_stream *stream;
+    KIT_TRY(wrap ? kit_backend.stream_wrap(device->context, native, &stream)
+                 : kit_backend.stream_create(device->context, &stream));
+    return adopt(device, stream, wrap, queue);
+}
+
+mc_status kit_queue_create(mc_device *device, mc_queue **queue)
+{
+    return kit_finish(create(device, false, NULL, queue), "mc_queue_create");
+}
+
+mc_status kit_queue_wrap(mc_device *device, void *native_queue, mc_queue **queue)
+{
+    return kit_finish(create(device, true, native_queue, queue), "mc_queue_wrap(%p)", native_queue);
+}
+
+static mc_status expose(mc_queue *queue, void **native_queue)
+{
+    KIT_REQUIRE(native_queue);
+    *native_queue = NULL;
+    KIT_TRY(kit_backend.stream_native(queue->stream, native_queue));
+    queue->exposed = true;
+    return MC_OK;
+}
+
+mc_status kit_queue_native(mc_queue *queue, void **native_queue)
+{
+    return kit_finish(expose(queue, native_queue), "mc_queue_native");
+}
+
+static mc_status get_device(mc_queue *queue, mc_device **device)
+{
+    KIT_REQUIRE(device);
+    *device = queue->device;
+    return MC_OK;
+}
+
+mc_status kit_queue_device(mc_queue *queue, mc_device **device)
+{
+    return kit_finish(get_device(queue, device), "mc_queue_device");
+}
+
+uint64_t kit_queue_capture_id(mc_queue *queue)
+{
+    uint64_t id = 0;
+    if (!queue->exposed || kit_backend.stream_capture_id(queue->stream, &id) != MC_OK) return 0;
+    return id;
+}
+
+static mc_status wait_for(mc_queue *queue)
+{
+    KIT_TRY(kit_backend.stream_sync(queue->stream));
+    return kit_heap_after_wait(queue);
+}
+
+mc_status kit_queue_wait(mc_queue *queue)
+{
+    return kit_finish(wait_for(queue), "mc_queue_wait");
+}
+
+mc_status kit_queue_destroy(mc_queue *queue)
+{
+    mc_status status = kit_finish(wait_for(queue), "mc_queue_destroy");
+    kit_lock();
+    while (queue->waiters)
+        kit_sleep();
+    LIST_REMOVE(queue, link);
+    kit_unlock();
+    kit_backend.stream_destroy(queue->stream);
+    free(queue);
+    return status;
+}

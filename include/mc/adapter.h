@@ -1,0 +1,65 @@
+/* What stands between the loader and an adapter, libmc_adapter_<name>.so.0.
+ *
+ * An adapter keeps these rules:
+ * 1. It exports one symbol, mc_adapter_table, which touches no driver.
+ * 2. Its table starts with its own size and MC_TABLE_VERSION. Tables only grow, so either side may
+ *    be the newer. A NULL or missing slot answers MC_ERROR_UNSUPPORTED.
+ * 3. Every handle starts with the `table` that the loader passed to `start`.
+ * 4. A call that fails gives a cause, then reports itself. It never prints, aborts or exits.
+ * 5. It keeps the contracts in mc/mc.h. The kit keeps them for an adapter that fills the back-end
+ *    slots as mc/backend.h asks.
+ * 6. It is linked with -z nodelete: threads and destructors outlive dlclose.
+ */
+#ifndef MC_ADAPTER_H
+#define MC_ADAPTER_H
+
+#include <stdarg.h>
+
+#include "backend.h"
+#include "slots.h"
+
+/* The major version. The loader refuses any other. */
+#define MC_TABLE_VERSION 1
+
+typedef struct mc_table mc_table;
+
+typedef enum { MC_LOG_ERROR = 1, MC_LOG_INFO, MC_LOG_DEBUG } mc_log_level;
+
+/* Valid as long as the process. Only grows, as the table does. */
+typedef struct {
+    size_t size;
+    const mc_table *table; /* the adapter's table with every gap filled, for handles to point at */
+
+    /* Sets why this thread's current call is failing. If the call recovers, nobody sees it. */
+    void (*cause)(const char *format, va_list values);
+    /* The cause that was set last; it may be an argument to the next. */
+    const char *(*last_cause)(void);
+    /* Makes "<call>: <cause>" the thread's mc_last_error(). `format` gives the call and values. */
+    void (*report)(const char *format, va_list values);
+    void (*log)(mc_log_level level, const char *format, va_list values);
+
+    /* These two may be called during `start` only. */
+    mc_status (*add_device)(mc_device *device);
+    void (*note)(const char *format, va_list values); /* a line of mc_adapter_info.reason */
+} mc_loader_services;
+
+#define MC_CALL_FIELD(name, handle, if_null, parameters, arguments) mc_status(*name) parameters;
+#define MC_BACKEND_FIELD(name, parameters) mc_status(*name) parameters;
+
+struct mc_table {
+    uint32_t size;
+    uint32_t version;
+    const char *name;
+
+    /* Required. `start` is called once; if it fails, with a cause, the adapter is refused. */
+    mc_status (*start)(const mc_loader_services *loader);
+    const char *(*device_name)(const mc_device *device);
+
+    void *(*heap_address)(mc_heap *heap);
+
+    MC_SLOTS(MC_CALL_FIELD, MC_BACKEND_FIELD)
+};
+
+MC_API const mc_table *mc_adapter_table(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* Working beside code that uses CUDA or OpenCL directly. A native queue is a CUstream, which is
+ * also a cudaStream_t, or a cl_command_queue. A native context is a CUcontext or a cl_context. */
+#ifndef MC_API_INTEROP_H
+#define MC_API_INTEROP_H
+
+#include "types.h"
+
+#define MC_CURRENT_DEVICE (-1)
+
+/* The selected device with this adapter and MC_DEVICE_ORDINAL, or with MC_CURRENT_DEVICE the one
+ * that holds the calling thread's current context. MC_ERROR_NO_DEVICE if there is none. */
+MC_API mc_status mc_device_find(const char *adapter, int ordinal, mc_device **device);
+
+/* The UUID that the driver reports; MC_ERROR_UNSUPPORTED where it reports none. */
+MC_API mc_status mc_device_uuid(mc_device *device, uint8_t uuid[16]);
+
+/* The same hardware as `device`, working in the caller's context, with pools of its own. The result
+ * lives as long as the process, and the context must outlast its last use. Wrapping a context
+ * again gives the same result, and wrapping the device's own context gives `device`. */
+MC_API mc_status mc_device_wrap(mc_device *device, void *native_context, mc_device **wrapped);
+
+/* The device's context, borrowed, and its CUdevice or cl_device_id. Either result may be NULL. */
+MC_API mc_status mc_device_native(mc_device *device, void **native_context, void **native_device);
+
+/* A queue over the caller's in-order queue, which belongs to the device's context and must outlive
+ * the result. On CUDA, NULL is the legacy default stream, and CU_STREAM_PER_THREAD is that of the
+ * thread which calls this. */
+MC_API mc_status mc_queue_wrap(mc_device *device, void *native_queue, mc_queue **queue);
+
+/* The queue's native handle, borrowed. Work put there is in order with the queue's own. */
+MC_API mc_status mc_queue_native(mc_queue *queue, void **native_queue);
+
+#endif

@@ -1,0 +1,19 @@
+/* Programs: kernel source, written against mc/kernel.h, built at run time. */
+#ifndef MC_API_PROGRAM_H
+#define MC_API_PROGRAM_H
+
+#include "types.h"
+
+/* Builds `source`, or loads it from the disk cache. The source needs no include path for
+ * <mc/kernel.h>. `options` may be NULL; it is split at white space outside quotes and handed to the
+ * compiler, so -DNAME=VALUE and -IDIR work on every adapter. MC_ERROR_BUILD carries the compiler's
+ * log in mc_last_error(). Needs MC_CAN_BUILD. */
+MC_API mc_status mc_program_build(mc_device *device, const char *source, const char *options,
+                                  mc_program **program);
+
+/* The kernel is borrowed from the program. */
+MC_API mc_status mc_program_kernel(mc_program *program, const char *name, mc_kernel **kernel);
+
+MC_API mc_status mc_program_destroy(mc_program *program);
+
+#endif

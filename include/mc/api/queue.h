@@ -1,0 +1,37 @@
+/* Queues run work in order. Events order work between queues, and time it. */
+#ifndef MC_API_QUEUE_H
+#define MC_API_QUEUE_H
+
+#include "types.h"
+
+/* A native CPU queue may do its work before the call that queues it returns. */
+MC_API mc_status mc_queue_create(mc_device *device, mc_queue **queue);
+
+/* Returns once all work queued so far has finished. Reports a kernel's fault, and failed mallocs in
+ * a heap created with MC_HEAP_FAIL_WAIT. */
+MC_API mc_status mc_queue_wait(mc_queue *queue);
+
+/* Waits, then destroys the queue, also when the wait reports an error. Blocks allocated on it stay
+ * valid. */
+MC_API mc_status mc_queue_destroy(mc_queue *queue);
+
+MC_API mc_status mc_queue_device(mc_queue *queue, mc_device **device);
+
+/* An event that was never recorded counts as finished. */
+MC_API mc_status mc_event_create(mc_device *device, mc_event **event);
+MC_API mc_status mc_event_destroy(mc_event *event);
+
+/* Makes the event stand for the work queued so far on a queue of its device. */
+MC_API mc_status mc_event_record(mc_event *event, mc_queue *queue);
+
+/* Later work on `queue`, which may belong to any device, runs after the event's work. Recording
+ * the event again does not change that. */
+MC_API mc_status mc_queue_wait_event(mc_queue *queue, mc_event *event);
+
+MC_API mc_status mc_event_wait(mc_event *event);
+MC_API mc_status mc_event_query(mc_event *event, bool *finished);
+
+/* Waits for two recorded events of one device, and gives the time from `start` to `end`. */
+MC_API mc_status mc_event_elapsed(mc_event *start, mc_event *end, double *seconds);
+
+#endif

@@ -1,0 +1,77 @@
+/* The port for C and C++ on the host: the native CPU adapter's programs, and plain threads. */
+#ifndef MC_KERNEL_PORT_CPU_H
+#define MC_KERNEL_PORT_CPU_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MC_FUNCTION static inline __attribute__((unused))
+#define MC_HOT_FUNCTION static inline __attribute__((always_inline))
+#define MC_COLD_FUNCTION static __attribute__((noinline, unused))
+#define MC_GLOBAL
+#define MC_LOCAL
+#define MC_LOCAL_STORAGE static __thread
+
+/* The adapter puts its own MC_KERNEL, work-item ids, mc_barrier and mc_port_worker before a
+ * program's source, and says so with this macro. */
+#ifndef MC_CPU_PROGRAM
+#define MC_KERNEL
+#define mc_group_id() ((size_t)0)
+#define mc_group_count() ((size_t)1)
+#define mc_local_id() 0u
+#define mc_group_size() 1u
+#define mc_barrier() ((void)0)
+
+/* A number that threads running at the same time seldom share. */
+MC_FUNCTION uint32_t mc_port_worker(void)
+{
+    static uint32_t threads;
+    static __thread uint32_t number;
+    if (!number) number = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
+    return number;
+}
+#endif
+
+/* Sequential consistency costs nothing more on x86-64, and ThreadSanitizer understands it where it
+ * would not understand fences. So mc_port_order, which orders around an atomic, is empty. */
+#define mc_port_order() ((void)0)
+#define mc_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define mc_atomic_load(p) __atomic_load_n(p, __ATOMIC_SEQ_CST)
+#define mc_atomic_store(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
+#define mc_atomic_add(p, value) __atomic_fetch_add(p, value, __ATOMIC_SEQ_CST)
+#define mc_atomic_sub(p, value) __atomic_fetch_sub(p, value, __ATOMIC_SEQ_CST)
+#define mc_atomic_and(p, value) __atomic_fetch_and(p, value, __ATOMIC_SEQ_CST)
+#define mc_atomic_or(p, value) __atomic_fetch_or(p, value, __ATOMIC_SEQ_CST)
+#define mc_atomic_xor(p, value) __atomic_fetch_xor(p, value, __ATOMIC_SEQ_CST)
+#define mc_atomic_exchange(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
+
+MC_FUNCTION uint32_t mc_atomic_cas(uint32_t *p, uint32_t expected, uint32_t desired)
+{
+    return __sync_val_compare_and_swap(p, expected, desired);
+}
+
+MC_FUNCTION uint32_t mc_atomic_min(uint32_t *p, uint32_t value)
+{
+    uint32_t old = mc_atomic_load(p);
+    for (uint32_t seen; value < old && (seen = mc_atomic_cas(p, old, value)) != old;)
+        old = seen;
+    return old;
+}
+
+MC_FUNCTION uint32_t mc_atomic_max(uint32_t *p, uint32_t value)
+{
+    uint32_t old = mc_atomic_load(p);
+    for (uint32_t seen; value > old && (seen = mc_atomic_cas(p, old, value)) != old;)
+        old = seen;
+    return old;
+}
+
+#define mc_popcount(x) ((uint32_t)__builtin_popcount(x))
+#define mc_lowest_bit(x) ((uint32_t)__builtin_ctz(x))
+#define mc_highest_bit(x) (31 - (uint32_t)__builtin_clz(x))
+
+#define MC_WARP_SIZE 1
+
+#endif

@@ -1,0 +1,66 @@
+/* The port for NVRTC and nvcc, from compute capability 7.0. */
+#ifndef MC_KERNEL_PORT_CUDA_H
+#define MC_KERNEL_PORT_CUDA_H
+
+#ifdef __CUDACC_RTC__
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned int uint32_t;
+typedef long int64_t;
+typedef unsigned long uint64_t;
+typedef unsigned long uintptr_t;
+#else
+#include <stddef.h>
+#include <stdint.h>
+#endif
+
+#define MC_KERNEL extern "C" __global__
+#define MC_FUNCTION static __device__ inline
+#define MC_HOT_FUNCTION static __device__ __forceinline__
+#define MC_COLD_FUNCTION static __device__ inline
+#define MC_GLOBAL
+#define MC_LOCAL
+#define MC_LOCAL_STORAGE __shared__
+
+#define mc_group_id() (blockIdx.x + gridDim.x * (blockIdx.y + (size_t)gridDim.y * blockIdx.z))
+#define mc_group_count() ((size_t)gridDim.x * gridDim.y * gridDim.z)
+#define mc_local_id() (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))
+#define mc_group_size() (blockDim.x * blockDim.y * blockDim.z)
+#define mc_barrier() __syncthreads()
+#define mc_fence() __threadfence()
+
+/* A number that groups running at the same time seldom share. */
+#define mc_port_worker() ((uint32_t)mc_group_id())
+
+/* Orders memory around an atomic. */
+#define mc_port_order() __threadfence()
+
+#define mc_atomic_load(p) (*(const volatile uint32_t *)(p))
+#define mc_atomic_store(p, value) ((void)(*(volatile uint32_t *)(p) = (value)))
+#define mc_atomic_add(p, value) atomicAdd(p, (uint32_t)(value))
+#define mc_atomic_sub(p, value) atomicSub(p, (uint32_t)(value))
+#define mc_atomic_and(p, value) atomicAnd(p, (uint32_t)(value))
+#define mc_atomic_or(p, value) atomicOr(p, (uint32_t)(value))
+#define mc_atomic_xor(p, value) atomicXor(p, (uint32_t)(value))
+#define mc_atomic_min(p, value) atomicMin(p, (uint32_t)(value))
+#define mc_atomic_max(p, value) atomicMax(p, (uint32_t)(value))
+#define mc_atomic_exchange(p, value) atomicExch(p, (uint32_t)(value))
+#define mc_atomic_cas(p, expected, desired) atomicCAS(p, (uint32_t)(expected), (uint32_t)(desired))
+
+#define mc_popcount(x) ((uint32_t)__popc(x))
+#define mc_lowest_bit(x) ((uint32_t)__ffs((int)(x)) - 1)
+#define mc_highest_bit(x) (31 - (uint32_t)__clz((int)(x)))
+
+/* `lanes` is a mask of the warp's lanes, all of which make the same call. */
+#define MC_WARP_SIZE 32
+#define mc_port_lane() (mc_local_id() % 32)
+#define mc_port_active_lanes() __activemask()
+#define mc_port_match(lanes, value) __match_any_sync(lanes, (uint32_t)(value))
+#define mc_port_ballot(lanes, condition) __ballot_sync(lanes, condition)
+#define mc_port_shuffle(lanes, value, lane) __shfl_sync(lanes, (uint32_t)(value), (int)(lane))
+#define mc_port_sync(lanes) __syncwarp(lanes)
+
+#endif

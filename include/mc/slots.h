@@ -1,0 +1,118 @@
+/* The one list from which the table, the loader's trampolines and the slots' names are made.
+ * Its order is the ABI between loader and adapters: add to the end, and never remove.
+ *
+ * CALL(name, handle, if_null, parameters, arguments) is the public call mc_<name>, dispatched
+ * through the table of its parameter `handle`. When that is NULL, `if_null` applies:
+ *     MC_REFUSE          the call fails
+ *     MC_ACCEPT          the call succeeds
+ *     MC_CLEAR(result)   the call fails, and sets *result to NULL
+ * BACKEND(name, parameters) is a back-end slot; mc/backend.h has the types and the contracts.
+ * Every slot returns an mc_status. */
+#ifndef MC_SLOTS_H
+#define MC_SLOTS_H
+
+/* clang-format off */
+#define MC_SLOTS(CALL, BACKEND) \
+    BACKEND(discover, (const mc_discovery *discovery)) \
+    BACKEND(context_supports, (mc_context *context, mc_capability capability)) \
+    BACKEND(context_free_bytes, (mc_context *context, uint64_t *bytes)) \
+    BACKEND(context_is_current, (mc_context *context, bool *current)) \
+    BACKEND(context_wrap, (mc_context *context, void *native, mc_context **wrapped)) \
+    BACKEND(context_native, (mc_context *context, void **native_context, void **native_device)) \
+    BACKEND(context_enable_peer, (mc_context *context, mc_context *peer)) \
+    BACKEND(raw_alloc, (mc_context *context, const mc_memory_spec *spec, size_t size, void **ptr)) \
+    BACKEND(raw_free, (mc_context *context, const mc_memory_spec *spec, void *ptr, size_t size)) \
+    BACKEND(raw_export, (mc_context *context, void *ptr, size_t size, mc_raw_handle *handle)) \
+    BACKEND(raw_import, (mc_context *context, const mc_raw_handle *handle, size_t size, void **ptr)) \
+    BACKEND(raw_close, (mc_context *context, void *ptr, size_t size)) \
+    BACKEND(raw_advise, (mc_context *context, const void *ptr, size_t size, mc_advice advice)) \
+    BACKEND(range_reserve, (mc_context *context, size_t size, void **base)) \
+    BACKEND(range_release, (mc_context *context, void *base, size_t size)) \
+    BACKEND(range_map, (mc_context *context, const mc_memory_spec *spec, void *address, size_t size, size_t piece)) \
+    BACKEND(range_unmap, (mc_context *context, void *address, size_t size)) \
+    BACKEND(stream_create, (mc_context *context, mc_stream **stream)) \
+    BACKEND(stream_wrap, (mc_context *context, void *native, mc_stream **stream)) \
+    BACKEND(stream_native, (mc_stream *stream, void **native)) \
+    BACKEND(stream_destroy, (mc_stream *stream)) \
+    BACKEND(stream_sync, (mc_stream *stream)) \
+    BACKEND(stream_copy, (mc_stream *stream, void *to, const void *from, size_t size)) \
+    BACKEND(stream_copy_2d, (mc_stream *stream, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height)) \
+    BACKEND(stream_copy_peer, (mc_stream *stream, void *to, mc_context *peer, const void *from, size_t size)) \
+    BACKEND(stream_fill, (mc_stream *stream, void *to, const void *pattern, size_t pattern_size, size_t size)) \
+    BACKEND(stream_prefetch, (mc_stream *stream, const void *ptr, size_t size, mc_direction direction)) \
+    BACKEND(stream_launch, (mc_stream *stream, mc_function *function, size_t groups, size_t group_size, void **args)) \
+    BACKEND(stream_capture_id, (mc_stream *stream, uint64_t *id)) \
+    BACKEND(stream_capture_hold, (mc_stream *stream, mc_release_callback *release, void *data)) \
+    BACKEND(marker_create, (mc_context *context, bool timed, mc_marker **marker)) \
+    BACKEND(marker_destroy, (mc_marker *marker)) \
+    BACKEND(marker_record, (mc_marker *marker, mc_stream *stream)) \
+    BACKEND(marker_await, (mc_marker *marker, mc_stream *stream)) \
+    BACKEND(marker_sync, (mc_marker *marker)) \
+    BACKEND(marker_query, (mc_marker *marker, bool *finished)) \
+    BACKEND(marker_elapsed, (mc_marker *start, mc_marker *end, double *seconds)) \
+    BACKEND(compiler_identify, (mc_context *context, char *text, size_t capacity)) \
+    BACKEND(compile, (mc_context *context, const mc_unit *unit, mc_binary *binary)) \
+    BACKEND(module_load, (mc_context *context, const mc_binary *binary, mc_module **module)) \
+    BACKEND(module_unload, (mc_module *module)) \
+    BACKEND(module_function, (mc_module *module, const mc_signature *signature, mc_function **function)) \
+    CALL(device_get, device, MC_REFUSE, (mc_device *device, mc_device_key key, uint64_t *value), (device, key, value)) \
+    CALL(device_supports, device, MC_REFUSE, (mc_device *device, mc_capability capability), (device, capability)) \
+    CALL(device_uuid, device, MC_REFUSE, (mc_device *device, uint8_t uuid[16]), (device, uuid)) \
+    CALL(device_wrap, device, MC_CLEAR(wrapped), (mc_device *device, void *native_context, mc_device **wrapped), (device, native_context, wrapped)) \
+    CALL(device_native, device, MC_REFUSE, (mc_device *device, void **native_context, void **native_device), (device, native_context, native_device)) \
+    CALL(device_enable_peer, device, MC_REFUSE, (mc_device *device, mc_device *peer), (device, peer)) \
+    CALL(queue_create, device, MC_CLEAR(queue), (mc_device *device, mc_queue **queue), (device, queue)) \
+    CALL(queue_wrap, device, MC_CLEAR(queue), (mc_device *device, void *native_queue, mc_queue **queue), (device, native_queue, queue)) \
+    CALL(queue_native, queue, MC_CLEAR(native_queue), (mc_queue *queue, void **native_queue), (queue, native_queue)) \
+    CALL(queue_device, queue, MC_CLEAR(device), (mc_queue *queue, mc_device **device), (queue, device)) \
+    CALL(queue_wait, queue, MC_REFUSE, (mc_queue *queue), (queue)) \
+    CALL(queue_wait_event, queue, MC_REFUSE, (mc_queue *queue, mc_event *event), (queue, event)) \
+    CALL(queue_destroy, queue, MC_ACCEPT, (mc_queue *queue), (queue)) \
+    CALL(event_create, device, MC_CLEAR(event), (mc_device *device, mc_event **event), (device, event)) \
+    CALL(event_destroy, event, MC_ACCEPT, (mc_event *event), (event)) \
+    CALL(event_record, event, MC_REFUSE, (mc_event *event, mc_queue *queue), (event, queue)) \
+    CALL(event_wait, event, MC_REFUSE, (mc_event *event), (event)) \
+    CALL(event_query, event, MC_REFUSE, (mc_event *event, bool *finished), (event, finished)) \
+    CALL(event_elapsed, start, MC_REFUSE, (mc_event *start, mc_event *end, double *seconds), (start, end, seconds)) \
+    CALL(copy, queue, MC_REFUSE, (mc_queue *queue, void *to, const void *from, size_t size), (queue, to, from, size)) \
+    CALL(copy_2d, queue, MC_REFUSE, (mc_queue *queue, void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height), (queue, to, to_pitch, from, from_pitch, width, height)) \
+    CALL(copy_between, to_queue, MC_REFUSE, (mc_queue *to_queue, void *to, mc_queue *from_queue, const void *from, size_t size), (to_queue, to, from_queue, from, size)) \
+    CALL(fill, queue, MC_REFUSE, (mc_queue *queue, void *to, const void *pattern, size_t pattern_size, size_t size), (queue, to, pattern, pattern_size, size)) \
+    CALL(fill_2d, queue, MC_REFUSE, (mc_queue *queue, void *to, size_t pitch, const void *pattern, size_t pattern_size, size_t width, size_t height), (queue, to, pitch, pattern, pattern_size, width, height)) \
+    CALL(prefetch, queue, MC_REFUSE, (mc_queue *queue, const void *ptr, size_t size, mc_direction direction), (queue, ptr, size, direction)) \
+    CALL(advise, device, MC_REFUSE, (mc_device *device, const void *ptr, size_t size, mc_advice advice), (device, ptr, size, advice)) \
+    CALL(memory_alloc, device, MC_CLEAR(ptr), (mc_device *device, mc_memory_kind kind, size_t size, void **ptr), (device, kind, size, ptr)) \
+    CALL(memory_free, device, MC_REFUSE, (mc_device *device, void *ptr), (device, ptr)) \
+    CALL(address_reserve, device, MC_CLEAR(base), (mc_device *device, size_t size, void **base), (device, size, base)) \
+    CALL(address_map, device, MC_REFUSE, (mc_device *device, void *address, size_t size), (device, address, size)) \
+    CALL(address_unmap, device, MC_REFUSE, (mc_device *device, void *address, size_t size), (device, address, size)) \
+    CALL(address_release, device, MC_REFUSE, (mc_device *device, void *base), (device, base)) \
+    CALL(program_build, device, MC_CLEAR(program), (mc_device *device, const char *source, const char *options, mc_program **program), (device, source, options, program)) \
+    CALL(program_kernel, program, MC_CLEAR(kernel), (mc_program *program, const char *name, mc_kernel **kernel), (program, name, kernel)) \
+    CALL(program_destroy, program, MC_ACCEPT, (mc_program *program), (program)) \
+    CALL(launch, queue, MC_REFUSE, (mc_queue *queue, mc_kernel *kernel, size_t groups, size_t group_size, const mc_arg *args, size_t arg_count), (queue, kernel, groups, group_size, args, arg_count)) \
+    CALL(heap_create, device, MC_CLEAR(heap), (mc_device *device, size_t size, mc_heap **heap), (device, size, heap)) \
+    CALL(heap_create_with, device, MC_CLEAR(heap), (mc_device *device, const mc_heap_options *options, mc_heap **heap), (device, options, heap)) \
+    CALL(heap_destroy, heap, MC_ACCEPT, (mc_heap *heap), (heap)) \
+    CALL(heap_get, heap, MC_REFUSE, (mc_heap *heap, mc_heap_key key, uint64_t *value), (heap, key, value)) \
+    CALL(heap_available, heap, MC_REFUSE, (mc_heap *heap, size_t block_size, uint64_t *count), (heap, block_size, count)) \
+    CALL(heap_classes, heap, MC_REFUSE, (mc_heap *heap, mc_heap_class_use *classes, size_t capacity, size_t *count), (heap, classes, capacity, count)) \
+    CALL(heap_walk, heap, MC_REFUSE, (mc_heap *heap, mc_heap_visitor *visit, void *data), (heap, visit, data)) \
+    CALL(heap_check, heap, MC_REFUSE, (mc_heap *heap), (heap)) \
+    CALL(heap_reset, heap, MC_REFUSE, (mc_heap *heap), (heap)) \
+    CALL(heap_grow, heap, MC_REFUSE, (mc_heap *heap, size_t size), (heap, size)) \
+    CALL(heap_snapshot_create, heap, MC_CLEAR(snapshot), (mc_heap *heap, mc_heap_snapshot **snapshot), (heap, snapshot)) \
+    CALL(heap_snapshot_destroy, snapshot, MC_ACCEPT, (mc_heap_snapshot *snapshot), (snapshot)) \
+    CALL(heap_snapshot_translate, snapshot, MC_CLEAR(host_ptr), (mc_heap_snapshot *snapshot, const void *device_ptr, void **host_ptr), (snapshot, device_ptr, host_ptr)) \
+    CALL(alloc, queue, MC_CLEAR(ptr), (mc_queue *queue, size_t size, void **ptr), (queue, size, ptr)) \
+    CALL(free, queue, MC_REFUSE, (mc_queue *queue, void *ptr), (queue, ptr)) \
+    CALL(pool_default, device, MC_CLEAR(pool), (mc_device *device, mc_memory_kind kind, mc_pool **pool), (device, kind, pool)) \
+    CALL(pool_create, device, MC_CLEAR(pool), (mc_device *device, mc_memory_kind kind, mc_pool **pool), (device, kind, pool)) \
+    CALL(pool_destroy, pool, MC_ACCEPT, (mc_pool *pool), (pool)) \
+    CALL(pool_alloc, pool, MC_CLEAR(ptr), (mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr), (pool, queue, size, alignment, ptr)) \
+    CALL(pool_set, pool, MC_REFUSE, (mc_pool *pool, mc_pool_key key, uint64_t value), (pool, key, value)) \
+    CALL(pool_get, pool, MC_REFUSE, (mc_pool *pool, mc_pool_key key, uint64_t *value), (pool, key, value)) \
+    CALL(pool_trim, pool, MC_REFUSE, (mc_pool *pool, size_t keep_bytes), (pool, keep_bytes))
+/* clang-format on */
+
+#endif
