@@ -112,7 +112,20 @@
     CALL(pool_alloc, pool, MC_CLEAR(ptr), (mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr), (pool, queue, size, alignment, ptr)) \
     CALL(pool_set, pool, MC_REFUSE, (mc_pool *pool, mc_pool_key key, uint64_t value), (pool, key, value)) \
     CALL(pool_get, pool, MC_REFUSE, (mc_pool *pool, mc_pool_key key, uint64_t *value), (pool, key, value)) \
-    CALL(pool_trim, pool, MC_REFUSE, (mc_pool *pool, size_t keep_bytes), (pool, keep_bytes))
+    CALL(pool_trim, pool, MC_REFUSE, (mc_pool *pool, size_t keep_bytes), (pool, keep_bytes)) \
+    CALL(pool_create_with, device, MC_CLEAR(pool), (mc_device *device, const mc_pool_options *options, mc_pool **pool), (device, options, pool)) \
+    CALL(pool_calloc, pool, MC_CLEAR(ptr), (mc_pool *pool, mc_queue *queue, size_t count, size_t item_size, size_t alignment, void **ptr), (pool, queue, count, item_size, alignment, ptr)) \
+    CALL(pool_realloc, pool, MC_REFUSE, (mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr), (pool, queue, size, alignment, ptr)) \
+    CALL(pool_alloc_pitched, pool, MC_CLEAR(ptr), (mc_pool *pool, mc_queue *queue, size_t width, size_t height, size_t *pitch, void **ptr), (pool, queue, width, height, pitch, ptr)) \
+    CALL(pool_free, pool, MC_REFUSE, (mc_pool *pool, void *ptr), (pool, ptr)) \
+    CALL(pool_reserve, pool, MC_REFUSE, (mc_pool *pool, size_t size), (pool, size)) \
+    CALL(pool_on_out_of_memory, pool, MC_REFUSE, (mc_pool *pool, mc_out_of_memory_callback *callback, void *data), (pool, callback, data)) \
+    CALL(use_on, queue, MC_REFUSE, (mc_queue *queue, const void *ptr), (queue, ptr)) \
+    CALL(block_query, device, MC_REFUSE, (mc_device *device, const void *ptr, mc_block_info *info), (device, ptr, info)) \
+    CALL(usable_size, device, MC_REFUSE, (mc_device *device, const void *ptr, size_t *size), (device, ptr, size)) \
+    CALL(ipc_export, device, MC_REFUSE, (mc_device *device, const void *ptr, mc_ipc_handle *handle), (device, ptr, handle)) \
+    CALL(ipc_open, device, MC_CLEAR(ptr), (mc_device *device, const mc_ipc_handle *handle, void **ptr, size_t *size), (device, handle, ptr, size)) \
+    CALL(ipc_close, device, MC_REFUSE, (mc_device *device, void *ptr), (device, ptr))
 /* clang-format on */
 
 #endif
