@@ -1,0 +1,121 @@
+/* Discovery has three steps: plan (read the environment and list files), settle each adapter, and
+ * choose the devices. A step that is done is kept, so no adapter is ever started twice. */
+#include "discovery.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "error.h"
+#include "layers/layers.h"
+
+/* Checks errors so that a driver that calls back into the loader fails, and does not hang. */
+#define UNLOCKED PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP
+static pthread_mutex_t lock = UNLOCKED;
+
+/* Under the lock. The two flags release what their step wrote to `found`, for threads that skip
+ * the lock and for forked children. */
+static inventory found;
+static atomic_bool planned, complete;
+static atomic_bool loading; /* foreign code is running: dlopen, or an adapter's start */
+static bool forked_while_loading;
+
+/* A fork does not wait for discovery, because adapters' and drivers' own fork handlers may by then
+ * hold locks that discovery needs. The child keeps the adapters that had started. It opens no
+ * other, since the dynamic linker or a driver may have been caught half way. */
+static void reset_in_child(void)
+{
+    lock = (pthread_mutex_t)UNLOCKED;
+    if (loading) forked_while_loading = true;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, reset_in_child);
+}
+
+static void discard(inventory *draft)
+{
+    for (adapter *next; draft->adapters; draft->adapters = next) {
+        next = draft->adapters->next;
+        free(draft->adapters);
+    }
+    free(draft->selection.rules);
+    free(draft->selection.text);
+}
+
+static mc_status plan(void)
+{
+    TRY(layers_read());
+    inventory draft = {0};
+    mc_status status = selection_read(&draft.selection, &draft.adapters);
+    if (status != MC_OK) {
+        discard(&draft);
+        return status;
+    }
+    found = draft;
+    atomic_store_explicit(&planned, true, memory_order_release);
+    return MC_OK;
+}
+
+/* A broken file hides nothing, so a later one of its name still gets its turn. */
+static const adapter *hider_of(const adapter *candidate)
+{
+    if (candidate->named_by_path) return NULL;
+    for (const adapter *earlier = found.adapters; earlier != candidate; earlier = earlier->next)
+        if (earlier->state == MC_ADAPTER_LOADED && same_name(earlier->name, candidate->name))
+            return earlier;
+    return NULL;
+}
+
+static mc_status settle(adapter *candidate)
+{
+    const adapter *hider = hider_of(candidate);
+    mc_status status = MC_OK;
+    if (!selection_opens(&found.selection, candidate)) {
+        adapter_dismiss(candidate, MC_ADAPTER_DESELECTED, "MC_ADAPTERS leaves it out");
+    } else if (hider) {
+        set_cause("it is hidden by %s", hider->path);
+        adapter_dismiss(candidate, MC_ADAPTER_DESELECTED, last_cause());
+    } else if (forked_while_loading) {
+        adapter_dismiss(candidate, MC_ADAPTER_REFUSED,
+                        "this process was forked while another thread was loading adapters");
+    } else {
+        loading = true;
+        status = adapter_load(candidate, found.adapters);
+        loading = false;
+    }
+    return status;
+}
+
+static mc_status run(void)
+{
+    if (complete) return MC_OK;
+    if (!planned) TRY(plan());
+
+    size_t total = 0;
+    for (adapter *each = found.adapters; each; each = each->next) {
+        if (!each->settled) TRY(settle(each));
+        total += each->device_count;
+    }
+
+    found.devices = calloc(total + 1, sizeof(mc_device *));
+    if (!found.devices) return fail_host_memory();
+    found.device_count = selection_choose(&found.selection, found.adapters, found.devices);
+    atomic_store_explicit(&complete, true, memory_order_release);
+    return MC_OK;
+}
+
+mc_status discover(const inventory **result)
+{
+    *result = &found;
+    if (atomic_load_explicit(&complete, memory_order_acquire)) return MC_OK;
+
+    if (pthread_mutex_lock(&lock) != 0)
+        return fail(MC_ERROR_NO_DEVICE, "it was called by an adapter that is being loaded");
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    mc_status status = run();
+    pthread_mutex_unlock(&lock);
+    pthread_setcancelstate(cancel_state, NULL);
+    return status;
+}

@@ -1,0 +1,43 @@
+# What the folders under tests/ share: Criterion, and the environment that tests run in.
+
+# CMAKE_PREFIX_PATH, or the two cache variables, can point at a copy outside the system.
+find_path(CRITERION_INCLUDE_DIR criterion/criterion.h)
+find_library(CRITERION_LIBRARY NAMES libcriterion.so libcriterion.so.3)
+if(MC_SANITIZE MATCHES thread)
+  message(STATUS "Criterion tests are off: Criterion aborts under ThreadSanitizer")
+elseif(NOT CRITERION_INCLUDE_DIR OR NOT CRITERION_LIBRARY)
+  message(STATUS "Criterion tests are off: Criterion was not found (libcriterion-dev)")
+else()
+  add_library(Criterion::Criterion SHARED IMPORTED)
+  set_target_properties(Criterion::Criterion PROPERTIES
+    IMPORTED_LOCATION ${CRITERION_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${CRITERION_INCLUDE_DIR})
+  # A copied Criterion has its own dependencies beside it, and only DT_RPATH is inherited by them.
+  target_link_options(Criterion::Criterion INTERFACE LINKER:--disable-new-dtags)
+endif()
+
+set(MC_TEST_TIMEOUT 120 CACHE STRING "Seconds after which one Criterion test fails")
+
+# Caches stay in the build tree, and the caller's own settings stay out. Without abort_on_error,
+# Criterion passes a test that leaks.
+set(MC_TEST_ENVIRONMENT
+  MC_ADAPTERS= MC_ADAPTER_PATH= MC_LAYERS=
+  MC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/kernels
+  POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
+  ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
+  UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
+  TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1:die_after_fork=0
+  "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/leaks.supp'")
+
+# mc_add_criterion_test(NAME TARGET [NAME=VALUE...]) runs a Criterion program under CTest.
+function(mc_add_criterion_test name target)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${ARGN}" TIMEOUT 900)
+endfunction()
+
+# mc_add_criterion_program(TARGET SOURCES...) builds one, with the main of tests/main.c.
+function(mc_add_criterion_program target)
+  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/main.c)
+  target_compile_definitions(${target} PRIVATE TEST_TIMEOUT=${MC_TEST_TIMEOUT})
+  target_link_libraries(${target} PRIVATE Criterion::Criterion Threads::Threads)
+endfunction()
