@@ -1,0 +1,165 @@
+/* Loaded programs, their kernels, and launches. */
+#include "opencl.h"
+
+#include <stdlib.h>
+
+struct mc_function {
+    mc_module *module;
+    const mc_signature *signature;
+    size_t max_group_size;
+    SLIST_ENTRY(mc_function) link;
+
+    /* A cl_kernel holds its arguments, so one launch owns it from the first until it is queued. */
+    pthread_mutex_t lock;
+    cl_kernel kernel;
+    uint64_t memory_version; /* of the list of allocations that the kernel was last given */
+};
+
+mc_status opencl_module_load(mc_context *context, const mc_binary *binary, mc_module **result)
+{
+    cl_context native;
+    cl_int code;
+    KIT_TRY(opencl_open(context, &native));
+    const cl_device_id *device = &context->hardware->id;
+    const unsigned char *bytes = binary->bytes;
+    cl_program program =
+        clCreateProgramWithBinary(native, 1, device, &binary->size, &bytes, NULL, &code);
+    KIT_TRY(opencl_check(code, "clCreateProgramWithBinary"));
+
+    mc_module *module = NULL;
+    mc_status status = OPENCL_CALL(clBuildProgram, program, 1, device, "", NULL, NULL);
+    if (status == MC_OK) module = calloc(1, sizeof *module);
+    if (!module) {
+        clReleaseProgram(program);
+        return status == MC_OK ? kit_fail_host_memory() : status;
+    }
+    module->context = context;
+    module->program = program;
+    pthread_mutex_init(&module->lock, NULL);
+    *result = module;
+    return MC_OK;
+}
+
+static void destroy_function(mc_function *function)
+{
+    if (function->kernel) clReleaseKernel(function->kernel);
+    pthread_mutex_destroy(&function->lock);
+    free(function);
+}
+
+mc_status opencl_module_unload(mc_module *module)
+{
+    KIT_TRY(opencl_require_parent());
+    for (mc_function *function = SLIST_FIRST(&module->functions), *next; function;
+         function = next) {
+        next = SLIST_NEXT(function, link);
+        destroy_function(function);
+    }
+    clReleaseProgram(module->program);
+    pthread_mutex_destroy(&module->lock);
+    free(module);
+    return MC_OK;
+}
+
+/* Gives the function a new cl_kernel, which knows of no allocation. */
+static mc_status renew_kernel(mc_function *function)
+{
+    cl_int code;
+    cl_kernel kernel = clCreateKernel(function->module->program, function->signature->name, &code);
+    if (code == CL_INVALID_KERNEL_NAME)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the preprocessor left kernel %s out",
+                        function->signature->name);
+    KIT_TRY(opencl_check(code, "clCreateKernel"));
+    if (function->kernel) clReleaseKernel(function->kernel);
+    function->kernel = kernel;
+    return MC_OK;
+}
+
+mc_status opencl_module_function(mc_module *module, const mc_signature *signature,
+                                 mc_function **result)
+{
+    KIT_TRY(opencl_require_parent());
+    mc_function *function = calloc(1, sizeof *function);
+    if (!function) return kit_fail_host_memory();
+    function->module = module;
+    function->signature = signature;
+    pthread_mutex_init(&function->lock, NULL);
+    mc_status status = renew_kernel(function);
+    if (status == MC_OK)
+        status =
+            OPENCL_CALL(clGetKernelWorkGroupInfo, function->kernel, module->context->hardware->id,
+                        CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &function->max_group_size, NULL);
+    if (status != MC_OK) {
+        destroy_function(function);
+        return status;
+    }
+    pthread_mutex_lock(&module->lock);
+    SLIST_INSERT_HEAD(&module->functions, function, link);
+    pthread_mutex_unlock(&module->lock);
+    *result = function;
+    return MC_OK;
+}
+
+/* A kernel may follow stored pointers only into allocations that it was told of. It keeps the list,
+ * so only a change costs anything. Drivers refuse an empty list, hence the new kernel. */
+static mc_status declare_memory(mc_function *function, const opencl_memory *memory)
+{
+    if (function->memory_version == memory->version) return MC_OK;
+    if (memory->count == 0)
+        KIT_TRY(renew_kernel(function));
+    else
+        KIT_TRY(OPENCL_CALL(clSetKernelExecInfo, function->kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                            memory->count * sizeof(void *), memory->driver_pointers));
+    function->memory_version = memory->version;
+    return MC_OK;
+}
+
+static mc_status set_arguments(mc_function *function, void **args)
+{
+    for (cl_uint i = 0; i < function->signature->parameter_count; i++) {
+        const mc_parameter *parameter = &function->signature->parameters[i];
+        mc_status status =
+            parameter->kind == MC_PARAMETER_SCALAR
+                ? OPENCL_CALL(clSetKernelArg, function->kernel, i, parameter->size, args[i])
+                : OPENCL_CALL(clSetKernelArgSVMPointer, function->kernel, i, *(void **)args[i]);
+        if (status != MC_OK)
+            return kit_fail(status, "argument %s: %s", parameter->name, kit_cause());
+    }
+    return MC_OK;
+}
+
+/* The read lock lasts until the kernel is queued, so that its list names no freed memory. */
+static mc_status enqueue(mc_stream *stream, mc_function *function, size_t items, size_t group_size,
+                         void **args, cl_event *event)
+{
+    opencl_memory *memory = &stream->context->memory;
+    pthread_mutex_lock(&function->lock);
+    pthread_rwlock_rdlock(&memory->lock);
+    mc_status status = declare_memory(function, memory);
+    if (status == MC_OK) status = set_arguments(function, args);
+    if (status == MC_OK)
+        status = OPENCL_CALL(clEnqueueNDRangeKernel, stream->queue, function->kernel, 1, NULL,
+                             &items, &group_size, 0, NULL, event);
+    pthread_rwlock_unlock(&memory->lock);
+    pthread_mutex_unlock(&function->lock);
+    return status;
+}
+
+mc_status opencl_stream_launch(mc_stream *stream, mc_function *function, size_t groups,
+                               size_t group_size, void **args)
+{
+    KIT_TRY(opencl_require_working(stream->context));
+    if (group_size > function->max_group_size)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "this kernel allows groups of at most %zu",
+                        function->max_group_size);
+    opencl_launch *launch = malloc(sizeof *launch);
+    if (!launch) return kit_fail_host_memory();
+    mc_status status =
+        enqueue(stream, function, groups * group_size, group_size, args, &launch->event);
+    if (status != MC_OK) {
+        free(launch);
+        return status;
+    }
+    opencl_track_launch(stream, launch);
+    return OPENCL_CALL(clFlush, stream->queue);
+}

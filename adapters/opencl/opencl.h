@@ -1,0 +1,111 @@
+/* The OpenCL adapter's objects, and what its files share.
+ *
+ * Locks nest in this order: function, context memory, stream. A forked child takes none of them,
+ * since every slot refuses it first. */
+#ifndef OPENCL_ADAPTER_H
+#define OPENCL_ADAPTER_H
+
+#include <CL/cl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "kit.h"
+
+/* opencl_<slot> fills that slot. */
+#define OPENCL_DECLARE_SLOT(name, parameters) mc_status opencl_##name parameters;
+#define OPENCL_SKIP(...)
+MC_SLOTS(OPENCL_SKIP, OPENCL_DECLARE_SLOT)
+
+#define OPENCL_ALIGNMENT 256
+
+/* One device, shared by the adapter's own context and by those that callers wrap. */
+typedef struct {
+    cl_platform_id platform;
+    cl_device_id id;
+    cl_device_svm_capabilities svm;
+    cl_version language; /* the newest OpenCL C that it compiles; 0 without a compiler */
+    bool is_cpu;
+    bool migrates;
+    bool reports_free_bytes;
+    uint64_t total_bytes;
+    uint64_t max_allocation_bytes;
+    _Atomic uint64_t allocated_bytes; /* a budget, which orders nothing */
+
+    pthread_mutex_t lock; /* for this list, and for opening its members */
+    SLIST_HEAD(, mc_context) contexts;
+} opencl_hardware;
+
+typedef struct {
+    uintptr_t start; /* aligned, so up to OPENCL_ALIGNMENT above the driver's pointer */
+    size_t size;
+    mc_memory_kind kind;
+} opencl_allocation;
+
+/* A context's live allocations by rising address. The driver's pointers have an array of their
+ * own, which is the form that CL_KERNEL_EXEC_INFO_SVM_PTRS takes. */
+typedef struct {
+    pthread_rwlock_t lock;
+    opencl_allocation *allocations;
+    void **driver_pointers;
+    size_t count, capacity;
+    uint64_t version; /* rises with every change */
+} opencl_memory;
+
+struct mc_context {
+    opencl_hardware *hardware;
+    SLIST_ENTRY(mc_context) link;
+    _Atomic(cl_context) native; /* NULL until first use; read it through opencl_open */
+    atomic_bool exposed;        /* the caller can reach it, and so may have SVM of its own */
+    _Atomic cl_int fault;       /* why queued work failed, after which no more is taken */
+    opencl_memory memory;
+};
+
+typedef struct opencl_launch {
+    cl_event event;
+    STAILQ_ENTRY(opencl_launch) link;
+} opencl_launch;
+
+struct mc_stream {
+    mc_context *context;
+    cl_command_queue queue;
+    pthread_mutex_t lock;
+    STAILQ_HEAD(, opencl_launch) launches; /* whose outcome has not been seen, oldest first */
+};
+
+struct mc_module {
+    mc_context *context;
+    cl_program program;
+    pthread_mutex_t lock;
+    SLIST_HEAD(, mc_function) functions;
+};
+
+/* error.c. Each gives MC_OK for CL_SUCCESS, and otherwise sets a cause that names `call`. */
+mc_status opencl_check(cl_int code, const char *call);
+/* For calls that wait for work or ask about it, where an error means that the work failed. */
+mc_status opencl_check_work(mc_context *context, cl_int code, const char *call);
+
+#define OPENCL_CALL(function, ...) opencl_check(function(__VA_ARGS__), #function)
+
+/* Refuses a forked child, and a context in which work has failed. */
+mc_status opencl_require_working(mc_context *context);
+
+/* process.c */
+mc_status opencl_watch_forks(void);
+mc_status opencl_require_parent(void);
+
+/* discover.c. The text comes from malloc. */
+mc_status opencl_device_text(cl_device_id device, cl_device_info key, char **text);
+
+/* context.c */
+mc_context *opencl_new_context(opencl_hardware *hardware, cl_context native);
+mc_status opencl_open(mc_context *context, cl_context *native);
+
+/* memory.c. Whether one of the adapter's allocations holds the whole range; `kind` may be NULL. */
+bool opencl_find_allocation(mc_context *context, const void *ptr, size_t size,
+                            mc_memory_kind *kind);
+
+/* stream.c. Takes over a queued launch, so that a later wait reports its failure. */
+void opencl_track_launch(mc_stream *stream, opencl_launch *launch);
+
+#endif
