@@ -1,0 +1,1 @@
+#define CPU_MAX_GROUP_SIZE 1024
