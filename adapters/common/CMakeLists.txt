@@ -2,3 +2,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(mc_kit OBJECT ${sources})
 target_include_directories(mc_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mc_kit PUBLIC Threads::Threads)
+
+include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
+mc_embed(mc_kit kit_kernel_header ${PROJECT_SOURCE_DIR}/include/mc/kernel.h FLATTEN)
