@@ -161,10 +161,12 @@ static mc_status compile_text(mc_context *context, const char *prelude, const ch
 
 mc_status opencl_compile(mc_context *context, const mc_unit *unit, mc_binary *binary)
 {
+    KIT_TRY(opencl_enter_compiler());
     char *prelude = NULL, *flags = NULL;
     mc_status status = translate_options(unit, context->hardware->language, &prelude, &flags);
     if (status == MC_OK) status = compile_text(context, prelude, unit->source, flags, binary);
     free(prelude);
     free(flags);
+    opencl_leave_compiler();
     return status;
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { PLATFORM_NAME_SIZE = 256 };
+
 #define QUERY(device, key, result) \
     opencl_check(clGetDeviceInfo(device, key, sizeof(result), &(result), NULL), \
                  "clGetDeviceInfo(" #key ")")
@@ -128,12 +130,22 @@ static mc_status describe(opencl_hardware *hardware, mc_device_description *desc
     return find_max_group_size(hardware->id, &description->max_group_size);
 }
 
+static void name_platform(cl_platform_id platform, char name[static PLATFORM_NAME_SIZE])
+{
+    if (clGetPlatformInfo(platform, CL_PLATFORM_NAME, PLATFORM_NAME_SIZE, name, NULL) != CL_SUCCESS)
+        name[0] = '\0';
+}
+
 static mc_status examine(opencl_hardware *hardware, mc_device_description *description)
 {
     char *name;
     KIT_TRY(opencl_device_text(hardware->id, CL_DEVICE_NAME, &name));
     (void)snprintf(description->name, sizeof description->name, "%s", name);
     free(name);
+
+    char platform[PLATFORM_NAME_SIZE];
+    name_platform(hardware->platform, platform);
+    hardware->compiles_at_launch = strcmp(platform, "Portable Computing Language") == 0;
 
     cl_version version;
     KIT_TRY(query_version(hardware->id, CL_DEVICE_VERSION, &version));
@@ -178,8 +190,8 @@ static mc_status add_platform(const mc_discovery *discovery, cl_platform_id plat
         code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices, NULL);
     }
     if (opencl_check(code, "clGetDeviceIDs") != MC_OK) {
-        char name[256] = "unnamed";
-        clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof name, name, NULL);
+        char name[PLATFORM_NAME_SIZE];
+        name_platform(platform, name);
         discovery->note("platform %s has no devices: %s", name, kit_cause());
         count = 0;
     }
@@ -207,5 +219,5 @@ mc_status opencl_discover(const mc_discovery *discovery)
     for (cl_uint i = 0; i < count && status == MC_OK; i++)
         status = add_platform(discovery, platforms[i], &ordinal);
     free(platforms);
-    return status;
+    return status == MC_OK ? opencl_watch_exit() : status;
 }

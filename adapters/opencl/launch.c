@@ -15,23 +15,32 @@ struct mc_function {
     uint64_t memory_version; /* of the list of allocations that the kernel was last given */
 };
 
-mc_status opencl_module_load(mc_context *context, const mc_binary *binary, mc_module **result)
+static mc_status load_binary(mc_context *context, const mc_binary *binary, cl_program *program)
 {
     cl_context native;
     cl_int code;
     KIT_TRY(opencl_open(context, &native));
     const cl_device_id *device = &context->hardware->id;
     const unsigned char *bytes = binary->bytes;
-    cl_program program =
-        clCreateProgramWithBinary(native, 1, device, &binary->size, &bytes, NULL, &code);
+    *program = clCreateProgramWithBinary(native, 1, device, &binary->size, &bytes, NULL, &code);
     KIT_TRY(opencl_check(code, "clCreateProgramWithBinary"));
+    mc_status status = OPENCL_CALL(clBuildProgram, *program, 1, device, "", NULL, NULL);
+    if (status != MC_OK) clReleaseProgram(*program);
+    return status;
+}
 
-    mc_module *module = NULL;
-    mc_status status = OPENCL_CALL(clBuildProgram, program, 1, device, "", NULL, NULL);
-    if (status == MC_OK) module = calloc(1, sizeof *module);
+mc_status opencl_module_load(mc_context *context, const mc_binary *binary, mc_module **result)
+{
+    cl_program program;
+    KIT_TRY(opencl_enter_compiler());
+    mc_status status = load_binary(context, binary, &program);
+    opencl_leave_compiler();
+    KIT_TRY(status);
+
+    mc_module *module = calloc(1, sizeof *module);
     if (!module) {
         clReleaseProgram(program);
-        return status == MC_OK ? kit_fail_host_memory() : status;
+        return kit_fail_host_memory();
     }
     module->context = context;
     module->program = program;

@@ -27,6 +27,7 @@ typedef struct {
     cl_version language; /* the newest OpenCL C that it compiles; 0 without a compiler */
     bool is_cpu;
     bool migrates;
+    bool compiles_at_launch;
     bool reports_free_bytes;
     uint64_t total_bytes;
     uint64_t max_allocation_bytes;
@@ -92,7 +93,11 @@ mc_status opencl_require_working(mc_context *context);
 
 /* process.c */
 mc_status opencl_watch_forks(void);
+mc_status opencl_watch_exit(void); /* once the drivers are loaded */
 mc_status opencl_require_parent(void);
+/* Around whatever may run the driver's compiler. Another thread may be the one that leaves. */
+mc_status opencl_enter_compiler(void);
+void opencl_leave_compiler(void);
 
 /* discover.c. The text comes from malloc. */
 mc_status opencl_device_text(cl_device_id device, cl_device_info key, char **text);
