@@ -116,6 +116,7 @@ static mc_status describe(opencl_hardware *hardware, mc_device_description *desc
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_MAX_COMPUTE_UNITS, description->compute_units));
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_GLOBAL_MEM_SIZE, hardware->total_bytes));
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, hardware->max_allocation_bytes));
+    KIT_TRY(find_max_group_size(hardware->id, &hardware->max_group_size));
     hardware->max_allocation_bytes -= OPENCL_ALIGNMENT; /* room to align the largest */
     hardware->is_cpu = type & CL_DEVICE_TYPE_CPU;
 
@@ -127,7 +128,8 @@ static mc_status describe(opencl_hardware *hardware, mc_device_description *desc
     description->total_bytes = hardware->total_bytes;
     description->max_allocation_bytes = hardware->max_allocation_bytes;
     description->coarse_grained = true;
-    return find_max_group_size(hardware->id, &description->max_group_size);
+    description->max_group_size = hardware->max_group_size;
+    return MC_OK;
 }
 
 static void name_platform(cl_platform_id platform, char name[static PLATFORM_NAME_SIZE])

@@ -3,6 +3,10 @@
 
 #include <stdlib.h>
 
+/* PoCL compiles a kernel again, just before it runs, for each shape of launch: each group size,
+ * with a small grid or a large one. */
+enum { LARGE_GRID_ITEMS = 65535, SMALL_GRID = 1, LARGE_GRID = 2 };
+
 struct mc_function {
     mc_module *module;
     const mc_signature *signature;
@@ -12,7 +16,8 @@ struct mc_function {
     /* A cl_kernel holds its arguments, so one launch owns it from the first until it is queued. */
     pthread_mutex_t lock;
     cl_kernel kernel;
-    uint64_t memory_version; /* of the list of allocations that the kernel was last given */
+    uint64_t memory_version;  /* of the list of allocations that the kernel was last given */
+    uint8_t grids_compiled[]; /* by group size, where the driver compiles at launch */
 };
 
 static mc_status load_binary(mc_context *context, const mc_binary *binary, cl_program *program)
@@ -88,7 +93,8 @@ mc_status opencl_module_function(mc_module *module, const mc_signature *signatur
                                  mc_function **result)
 {
     KIT_TRY(opencl_require_parent());
-    mc_function *function = calloc(1, sizeof *function);
+    const opencl_hardware *hardware = module->context->hardware;
+    mc_function *function = calloc(1, sizeof *function + hardware->max_group_size + 1);
     if (!function) return kit_fail_host_memory();
     function->module = module;
     function->signature = signature;
@@ -96,7 +102,7 @@ mc_status opencl_module_function(mc_module *module, const mc_signature *signatur
     mc_status status = renew_kernel(function);
     if (status == MC_OK)
         status =
-            OPENCL_CALL(clGetKernelWorkGroupInfo, function->kernel, module->context->hardware->id,
+            OPENCL_CALL(clGetKernelWorkGroupInfo, function->kernel, hardware->id,
                         CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &function->max_group_size, NULL);
     if (status != MC_OK) {
         destroy_function(function);
@@ -142,7 +148,6 @@ static mc_status enqueue(mc_stream *stream, mc_function *function, size_t items,
                          void **args, cl_event *event)
 {
     opencl_memory *memory = &stream->context->memory;
-    pthread_mutex_lock(&function->lock);
     pthread_rwlock_rdlock(&memory->lock);
     mc_status status = declare_memory(function, memory);
     if (status == MC_OK) status = set_arguments(function, args);
@@ -150,7 +155,31 @@ static mc_status enqueue(mc_stream *stream, mc_function *function, size_t items,
         status = OPENCL_CALL(clEnqueueNDRangeKernel, stream->queue, function->kernel, 1, NULL,
                              &items, &group_size, 0, NULL, event);
     pthread_rwlock_unlock(&memory->lock);
-    pthread_mutex_unlock(&function->lock);
+    return status;
+}
+
+static void CL_CALLBACK leave_compiler(cl_event event, cl_int state, void *unused)
+{
+    (void)event, (void)state, (void)unused;
+    opencl_leave_compiler();
+}
+
+/* The first launch of a shape counts as a user of the compiler until it starts to run. */
+static mc_status enqueue_shape(mc_stream *stream, mc_function *function, size_t items,
+                               size_t group_size, void **args, cl_event *event)
+{
+    uint8_t grid = items < LARGE_GRID_ITEMS ? SMALL_GRID : LARGE_GRID;
+    if (!stream->context->hardware->compiles_at_launch ||
+        function->grids_compiled[group_size] & grid)
+        return enqueue(stream, function, items, group_size, args, event);
+
+    if (opencl_enter_compiler() != MC_OK)
+        return kit_fail(MC_ERROR_UNSUPPORTED, "%s; a launch of a new size needs it", kit_cause());
+    mc_status status = enqueue(stream, function, items, group_size, args, event);
+    if (status == MC_OK) function->grids_compiled[group_size] |= grid;
+    if (status != MC_OK ||
+        clSetEventCallback(*event, CL_RUNNING, leave_compiler, NULL) != CL_SUCCESS)
+        opencl_leave_compiler();
     return status;
 }
 
@@ -163,8 +192,10 @@ mc_status opencl_stream_launch(mc_stream *stream, mc_function *function, size_t 
                         function->max_group_size);
     opencl_launch *launch = malloc(sizeof *launch);
     if (!launch) return kit_fail_host_memory();
+    pthread_mutex_lock(&function->lock);
     mc_status status =
-        enqueue(stream, function, groups * group_size, group_size, args, &launch->event);
+        enqueue_shape(stream, function, groups * group_size, group_size, args, &launch->event);
+    pthread_mutex_unlock(&function->lock);
     if (status != MC_OK) {
         free(launch);
         return status;

@@ -29,6 +29,7 @@ typedef struct {
     bool migrates;
     bool compiles_at_launch;
     bool reports_free_bytes;
+    uint32_t max_group_size;
     uint64_t total_bytes;
     uint64_t max_allocation_bytes;
     _Atomic uint64_t allocated_bytes; /* a budget, which orders nothing */
