@@ -1,6 +1,7 @@
 /* The native CPU adapter: one device, whose queues do their work before the call returns. */
 #include "machine.h"
 #include "memory.h"
+#include "program/compiler.h"
 #include "program/launch.h"
 #include "slots.h"
 #include "threads.h"
@@ -38,7 +39,7 @@ mc_status cpu_context_supports(CPU_UNUSED mc_context *context, mc_capability cap
 {
     switch (capability) {
     case MC_CAN_BUILD:
-        return kit_fail(MC_ERROR_UNSUPPORTED, "no compiler");
+        return cpu_compiler_find();
     case MC_CAN_WRAP:
         return kit_fail(MC_ERROR_UNSUPPORTED, "the native CPU has no native queues or contexts");
     case MC_CAN_CAPTURE:
@@ -80,6 +81,7 @@ const mc_table *mc_adapter_table(void)
         SLOT(stream_copy_2d),
         SLOT(stream_fill),
         SLOT(stream_prefetch),
+        SLOT(stream_launch),
         SLOT(marker_create),
         SLOT(marker_destroy),
         SLOT(marker_record),
@@ -87,6 +89,11 @@ const mc_table *mc_adapter_table(void)
         SLOT(marker_sync),
         SLOT(marker_query),
         SLOT(marker_elapsed),
+        SLOT(compiler_identify),
+        SLOT(compile),
+        SLOT(module_load),
+        SLOT(module_unload),
+        SLOT(module_function),
     };
     return kit_complete(&table);
 }

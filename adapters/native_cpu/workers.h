@@ -8,7 +8,7 @@
 typedef struct cpu_share cpu_share;
 
 /* Runs at most once on each thread, and claims units until none is left. A worker that cannot help
- * may return before its first claim; the caller's thread, index 0, may not. */
+ * may return before its first claim. If the caller's thread, index 0, does so, no unit is done. */
 typedef void cpu_task(void *data, cpu_share *share);
 
 /* Called once, before any job. Starts no thread. */

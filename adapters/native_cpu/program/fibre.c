@@ -1,0 +1,169 @@
+#include "fibre.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "memory.h"
+
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#define ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#elif defined(__SANITIZE_THREAD__) || __has_feature(thread_sanitizer)
+#define THREAD_SANITIZER
+#include <sanitizer/tsan_interface.h>
+#endif
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
+#endif
+
+#define STACK_BYTES ((size_t)256 << 10)
+#define MAX_OPTIONAL_SPLITS 16384 /* half of the default vm.max_map_count */
+
+/* Saves the registers that a callee must keep, and resumes the other stack. `from` stays in the
+ * first argument's register for a new fibre's body, and is that fibre's result otherwise. */
+__attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from, void *resume);
+
+#if defined(__x86_64__)
+#define SAVED_WORDS 8 /* six registers, where to resume, and the body's own return address */
+#define RESUME_WORD 6
+#define SWAP \
+    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
+    "mov %rsp, (%rdi); mov %rsi, %rsp; mov %rdi, %rax\n" \
+    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+#else
+#define SAVED_WORDS 20
+#define RESUME_WORD 1
+#define SWAP \
+    "stp x29, x30, [sp, -160]!\n" \
+    "stp x19, x20, [sp, 16]; stp x21, x22, [sp, 32]; stp x23, x24, [sp, 48]\n" \
+    "stp x25, x26, [sp, 64]; stp x27, x28, [sp, 80]; stp d8, d9, [sp, 96]\n" \
+    "stp d10, d11, [sp, 112]; stp d12, d13, [sp, 128]; stp d14, d15, [sp, 144]\n" \
+    "mov x2, sp; str x2, [x0]; mov sp, x1\n" \
+    "ldp x19, x20, [sp, 16]; ldp x21, x22, [sp, 32]; ldp x23, x24, [sp, 48]\n" \
+    "ldp x25, x26, [sp, 64]; ldp x27, x28, [sp, 80]; ldp d8, d9, [sp, 96]\n" \
+    "ldp d10, d11, [sp, 112]; ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n" \
+    "ldp x29, x30, [sp], 160\n"
+#endif
+
+__asm__(".pushsection .text\n"
+        ".balign 32\n"
+        ".globl cpu_swap_stacks; .hidden cpu_swap_stacks; .type cpu_swap_stacks, %function\n"
+        "cpu_swap_stacks:\n" SWAP "ret\n"
+        ".size cpu_swap_stacks, . - cpu_swap_stacks\n"
+        ".popsection");
+
+_Static_assert(offsetof(cpu_fibre, resume) == 0, "the swap stores the stack pointer there");
+
+static atomic_uint splits; /* in the process; orders nothing */
+
+/* From the bottom: a guard page, the stack, and room to stagger the tops. */
+static size_t slot_bytes(void)
+{
+    return STACK_BYTES + 3 * (size_t)getpagesize();
+}
+
+static mc_status guard(cpu_stacks *stacks, bool optional)
+{
+    size_t page = (size_t)getpagesize();
+    for (uint32_t i = 0; i < stacks->count; i++) {
+        char *slot = stacks->base + i * slot_bytes();
+        if (!stacks->split && madvise(slot, page, MADV_GUARD_INSTALL) == 0) continue;
+        if (optional && atomic_load(&splits) + (stacks->count - i) > MAX_OPTIONAL_SPLITS)
+            return kit_fail(MC_ERROR_OUT_OF_MEMORY, "too many stacks have guard pages");
+        if (mprotect(slot, page, PROT_NONE) != 0)
+            return cpu_fail_errno("guard a work-item's stack");
+        stacks->split++;
+        atomic_fetch_add(&splits, 1);
+    }
+    return MC_OK;
+}
+
+mc_status cpu_stacks_create(cpu_stacks *stacks, uint32_t count, bool optional)
+{
+    char *base = mmap(NULL, count * slot_bytes(), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (base == MAP_FAILED) return cpu_fail_errno("map stacks for a group's work-items");
+    madvise(base, count * slot_bytes(), MADV_NOHUGEPAGE); /* most use one page */
+    *stacks = (cpu_stacks){base, count, 0};
+    mc_status status = guard(stacks, optional);
+    if (status != MC_OK) cpu_stacks_destroy(stacks);
+    return status;
+}
+
+void cpu_stacks_destroy(cpu_stacks *stacks)
+{
+    munmap(stacks->base, stacks->count * slot_bytes());
+    atomic_fetch_sub(&splits, stacks->split);
+}
+
+void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index,
+                      void (*body)(cpu_fibre *from))
+{
+    /* Tops at one offset in their pages would compete for the same few sets of the cache. */
+    size_t stagger = (size_t)index * 5 % 64 * 64;
+    char *bottom = stacks->base + index * slot_bytes() + getpagesize();
+    char *top = stacks->base + (index + 1) * slot_bytes() - stagger;
+    uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
+    saved[RESUME_WORD] = (uintptr_t)body;
+    *fibre = (cpu_fibre){.resume = saved, .stack = bottom, .stack_bytes = (size_t)(top - bottom)};
+#ifdef THREAD_SANITIZER
+    fibre->sanitizer_state = __tsan_create_fiber(0);
+#endif
+}
+
+#if defined(ADDRESS_SANITIZER)
+
+/* Learns the bounds of the thread's own stack on the way. */
+static void arrive(void *state, cpu_fibre *from)
+{
+    __sanitizer_finish_switch_fiber(state, &from->stack, &from->stack_bytes);
+}
+
+void cpu_fibre_begin(cpu_fibre *from)
+{
+    arrive(NULL, from);
+}
+
+void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
+{
+    __sanitizer_start_switch_fiber(&from->sanitizer_state, to->stack, to->stack_bytes);
+    cpu_fibre *last = cpu_swap_stacks(from, to->resume);
+    arrive(from->sanitizer_state, last);
+}
+
+void cpu_fibre_destroy(cpu_fibre *fibre)
+{
+    __asan_unpoison_memory_region(fibre->stack, fibre->stack_bytes);
+}
+
+#else
+
+void cpu_fibre_begin(cpu_fibre *from)
+{
+    (void)from;
+}
+
+void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
+{
+    void *resume = to->resume;
+#ifdef THREAD_SANITIZER
+    from->sanitizer_state = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(to->sanitizer_state, 0);
+#endif
+    cpu_swap_stacks(from, resume);
+}
+
+void cpu_fibre_destroy(cpu_fibre *fibre)
+{
+#ifdef THREAD_SANITIZER
+    __tsan_destroy_fiber(fibre->sanitizer_state);
+#endif
+    (void)fibre;
+}
+
+#endif

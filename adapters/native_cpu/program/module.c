@@ -1,0 +1,119 @@
+#include "module.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "glue.h"
+#include "memory.h"
+#include "slots.h"
+
+/* Debuggers and sanitizers read symbols through the file's descriptor, so it stays open, but not
+ * where that would help a process with many programs to run out. */
+#define LAST_DESCRIPTOR_TO_KEEP 255
+
+struct mc_module {
+    void *library;
+    int file; /* or -1 */
+    const mc_cpu_summary *program;
+    mc_function *_Atomic functions; /* orders nothing: it is read only by the unload */
+};
+
+/* Linkers write the table of sections last. */
+bool cpu_is_whole_library(const mc_binary *binary)
+{
+    Elf64_Ehdr header;
+    if (binary->size < sizeof header) return false;
+    memcpy(&header, binary->bytes, sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_DYN &&
+           header.e_shoff <= binary->size &&
+           (size_t)header.e_shnum * header.e_shentsize <= binary->size - header.e_shoff;
+}
+
+/* dlopen gives the library that it has under a name, whatever file the name leads to by now. So
+ * each load gets a name of its own: a serial number, spelled in steps that lead nowhere. The
+ * process goes by number where it can, since "self" would mislead a debugger. */
+static void name_uniquely(int file, char path[PATH_MAX])
+{
+    static _Atomic uint64_t loads; /* orders nothing */
+    char process[32] = "self";
+    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
+    if (length > 0) process[length] = '\0';
+    char *end = path + sprintf(path, "/proc/%s/fd/", process);
+    for (uint64_t serial = atomic_fetch_add(&loads, 1) + 1; serial; serial /= 2)
+        end = stpcpy(end, serial % 2 ? "./" : "/");
+    sprintf(end, "%d", file);
+}
+
+static mc_status load(const mc_binary *binary, mc_module *module)
+{
+    module->file = memfd_create("mc-program", MFD_CLOEXEC);
+    if (module->file < 0) return cpu_fail_errno("create a file for the program");
+    for (size_t done = 0; done < binary->size;) {
+        ssize_t written = write(module->file, (char *)binary->bytes + done, binary->size - done);
+        if (written < 0) return cpu_fail_errno("store the program");
+        done += (size_t)written;
+    }
+    char path[PATH_MAX];
+    name_uniquely(module->file, path);
+    module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    module->program = module->library ? dlsym(module->library, CPU_SUMMARY_SYMBOL) : NULL;
+    if (!module->program) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
+    if (module->file > LAST_DESCRIPTOR_TO_KEEP) {
+        close(module->file);
+        module->file = -1;
+    }
+    return MC_OK;
+}
+
+mc_status cpu_module_load(CPU_UNUSED mc_context *context, const mc_binary *binary,
+                          mc_module **module)
+{
+    if (!cpu_is_whole_library(binary))
+        return kit_fail(MC_ERROR_BUILD, "the compiled program is damaged");
+    mc_module *loaded = calloc(1, sizeof *loaded);
+    if (!loaded) return kit_fail_host_memory();
+    mc_status status = load(binary, loaded);
+    if (status == MC_OK)
+        *module = loaded;
+    else
+        cpu_module_unload(loaded);
+    return status;
+}
+
+mc_status cpu_module_unload(mc_module *module)
+{
+    for (mc_function *function = module->functions, *next; function; function = next) {
+        next = function->next;
+        free(function);
+    }
+    if (module->library) dlclose(module->library);
+    if (module->file >= 0) close(module->file);
+    free(module);
+    return MC_OK;
+}
+
+mc_status cpu_module_function(mc_module *module, const mc_signature *signature,
+                              mc_function **function)
+{
+    char *symbol;
+    if (asprintf(&symbol, CPU_ENTRY_PREFIX "%s", signature->name) < 0)
+        return kit_fail_host_memory();
+    mc_cpu_entry *entry = (mc_cpu_entry *)dlsym(module->library, symbol);
+    free(symbol);
+    if (!entry)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the preprocessor left the kernel \"%s\" out",
+                        signature->name);
+    mc_function *made = malloc(sizeof *made);
+    if (!made) return kit_fail_host_memory();
+    *made = (mc_function){entry, module->program, NULL};
+    made->next = atomic_exchange(&module->functions, made);
+    *function = made;
+    return MC_OK;
+}

@@ -1,0 +1,64 @@
+/* The text that goes before a program's source. It is not compiled into the adapter.
+ *
+ * A kernel is inlined into a loop over its items. The ids live in thread-local variables whose
+ * addresses are never taken, so the compiler knows that no pointer reaches them, keeps them in
+ * registers, and can vectorise the loop. An item that reaches a barrier has the adapter run the
+ * group's later items on fibres; where no item can, that check is compiled away. */
+#include "interface.h"
+
+#define MC_CPU_PROGRAM 1
+#define MC_CPU_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+#define MC_CPU_EXPORT __attribute__((__visibility__("default")))
+
+/* Never emitted under its own name, which may so be that of a library function. */
+#define MC_KERNEL MC_CPU_INLINE
+
+static __thread mc_cpu_call *mc_cpu_caller;
+static __thread size_t mc_cpu_group, mc_cpu_groups;
+static __thread uint32_t mc_cpu_item, mc_cpu_items, mc_cpu_worker;
+static __thread _Bool mc_cpu_met; /* the running item has been at a barrier */
+
+#define mc_group_id() ((size_t)mc_cpu_group)
+#define mc_group_count() ((size_t)mc_cpu_groups)
+#define mc_local_id() ((uint32_t)mc_cpu_item)
+#define mc_group_size() ((uint32_t)mc_cpu_items)
+#define mc_port_worker() ((uint32_t)mc_cpu_worker)
+
+/* The section exists, and the linker gives its start, only if some code keeps a barrier. */
+extern const char __start_mc_barriers[] __attribute__((__weak__, __visibility__("hidden")));
+
+MC_CPU_INLINE void mc_barrier(void)
+{
+    static char mc_witness __attribute__((__section__("mc_barriers")));
+    __asm__ __volatile__("" : : "r"(&mc_witness));
+    uint32_t mc_item = mc_cpu_item;
+    mc_cpu_caller->mc_meet(mc_cpu_caller, mc_cpu_group, mc_item);
+    mc_cpu_item = mc_item;
+    mc_cpu_met = 1;
+}
+
+#define MC_CPU_ARGUMENT(mc_index, mc_type) \
+    mc_type mc_arg_##mc_index; \
+    __builtin_memcpy(&mc_arg_##mc_index, mc_call->mc_args[mc_index], sizeof(mc_type));
+
+#define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
+    MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
+    void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
+                   uint32_t mc_first_item, uint32_t mc_end_item) \
+    { \
+        mc_arguments; \
+        mc_cpu_caller = mc_call; \
+        mc_cpu_groups = mc_call->mc_groups; \
+        mc_cpu_items = mc_call->mc_items; \
+        mc_cpu_worker = mc_call->mc_worker; \
+        for (; mc_group < mc_end_group; mc_group++) { \
+            mc_cpu_group = mc_group; \
+            mc_cpu_met = 0; \
+            for (uint32_t mc_item = mc_first_item; mc_item < mc_end_item; mc_item++) { \
+                mc_cpu_item = mc_item; \
+                mc_invocation; \
+                if (mc_cpu_met) break; \
+            } \
+            if (mc_cpu_met) mc_call->mc_part(mc_call); \
+        } \
+    }
