@@ -4,11 +4,18 @@ project(mc-runtime VERSION 0.1.0 LANGUAGES C
 
 include(GNUInstallDirs)
 include(scripts/cmake/targets.cmake)
-include(CTest)
+option(BUILD_TESTING "Build the tests and benchmarks" ON)
+enable_testing()
 find_package(Threads REQUIRED)
 
-foreach(part loader adapters/common adapters/native_cpu adapters/opencl adapters/cuda tools examples tests)
+foreach(part loader adapters/common adapters/native_cpu adapters/opencl adapters/cuda tools examples)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
+
+include(scripts/cmake/install.cmake)

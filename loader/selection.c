@@ -117,12 +117,13 @@ static mc_status read_and_search(selection *self, adapter **adapters)
 {
     TRY(read_rules(self));
     add_default_rule(self);
-    rule *end = self->rules + self->rule_count;
-    for (rule *each = self->rules; each < end; each++)
+    for (size_t i = 0; i < self->rule_count; i++) {
+        rule *each = &self->rules[i];
         if (is_path(each->adapter)) TRY(search_path(adapters, each->adapter, &each->file));
+    }
     TRY(search_directories(adapters));
-    for (const rule *each = self->rules; each < end; each++)
-        TRY(check_name(each, *adapters));
+    for (size_t i = 0; i < self->rule_count; i++)
+        TRY(check_name(&self->rules[i], *adapters));
     return MC_OK;
 }
 

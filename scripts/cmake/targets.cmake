@@ -34,3 +34,10 @@ function(mc_add_adapter name)
     SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mc-runtime)
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/mc-runtime NAMELINK_SKIP)
 endfunction()
+
+# mc_install_tool(TARGET) installs a program that finds the loader wherever the prefix is moved.
+function(mc_install_tool target)
+  file(RELATIVE_PATH libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${libdir}")
+  install(TARGETS ${target})
+endfunction()
