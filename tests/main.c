@@ -23,7 +23,8 @@ static void limit_time(struct criterion_suite_set *suite)
     }
 }
 
-int main(int argc, char **argv)
+/* Exported, because Criterion looks main up to start its workers. */
+__attribute__((visibility("default"))) int main(int argc, char **argv)
 {
     struct criterion_test_set *tests = criterion_initialize();
     FOREACH_SET(struct criterion_suite_set * suite, tests->suites)
