@@ -1,0 +1,102 @@
+#include <stdlib.h>
+
+#include "interop.h"
+#include "queue.h"
+
+struct mc_event {
+    const mc_table *table;
+    mc_device *device;
+    mc_marker *marker;
+    atomic_bool recorded; /* set after the marker's first record, which it publishes */
+};
+
+static mc_status create(mc_device *device, mc_event **event)
+{
+    KIT_REQUIRE(event);
+    *event = NULL;
+    mc_marker *marker;
+    KIT_TRY(kit_backend.marker_create(device->context, true, &marker));
+    *event = malloc(sizeof **event);
+    if (!*event) {
+        kit_backend.marker_destroy(marker);
+        return kit_fail_host_memory();
+    }
+    **event = (mc_event){device->table, device, marker, false};
+    return MC_OK;
+}
+
+mc_status kit_event_create(mc_device *device, mc_event **event)
+{
+    return kit_finish(create(device, event), "mc_event_create");
+}
+
+mc_status kit_event_destroy(mc_event *event)
+{
+    mc_status status = kit_backend.marker_destroy(event->marker);
+    if (status == MC_OK) free(event);
+    return kit_finish(status, "mc_event_destroy");
+}
+
+static mc_status record(mc_event *event, mc_queue *queue)
+{
+    KIT_REQUIRE(queue);
+    if (!kit_owns(queue) || queue->device != event->device)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the queue belongs to another device");
+    KIT_TRY(kit_backend.marker_record(event->marker, queue->stream));
+    event->recorded = true;
+    return MC_OK;
+}
+
+mc_status kit_event_record(mc_event *event, mc_queue *queue)
+{
+    return kit_finish(record(event, queue), "mc_event_record");
+}
+
+/* A driver orders the streams of one context. For any other event, the host waits. */
+static mc_status follow(mc_queue *queue, mc_event *event)
+{
+    KIT_REQUIRE(event);
+    if (kit_owns(event) && event->device == queue->device)
+        return kit_backend.marker_await(event->marker, queue->stream);
+    return kit_table_of(event)->event_wait(event);
+}
+
+mc_status kit_queue_wait_event(mc_queue *queue, mc_event *event)
+{
+    return kit_finish(follow(queue, event), "mc_queue_wait_event");
+}
+
+mc_status kit_event_wait(mc_event *event)
+{
+    return kit_finish(kit_backend.marker_sync(event->marker), "mc_event_wait");
+}
+
+static mc_status query(mc_event *event, bool *finished)
+{
+    KIT_REQUIRE(finished);
+    return kit_backend.marker_query(event->marker, finished);
+}
+
+mc_status kit_event_query(mc_event *event, bool *is_finished)
+{
+    return kit_finish(query(event, is_finished), "mc_event_query");
+}
+
+static mc_status measure(mc_event *start, mc_event *end, double *seconds)
+{
+    KIT_REQUIRE(end);
+    KIT_REQUIRE(seconds);
+    if (!kit_owns(end) || end->device != start->device)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the events belong to different devices");
+    if (!start->recorded || !end->recorded)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "%s was never recorded",
+                        start->recorded ? "end" : "start");
+    KIT_TRY(kit_backend.marker_sync(start->marker));
+    KIT_TRY(kit_backend.marker_sync(end->marker));
+    return kit_backend.marker_elapsed(start->marker, end->marker, seconds);
+}
+
+mc_status kit_event_elapsed(mc_event *start, mc_event *end, double *seconds)
+{
+    return kit_finish(measure(start, end, seconds), "mc_event_elapsed");
+}

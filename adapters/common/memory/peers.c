@@ -1,0 +1,57 @@
+#include "memory/peers.h"
+
+#include <stdlib.h>
+
+#include "lock.h"
+
+typedef struct peering {
+    mc_device *user;
+    mc_device *owner;
+    const struct peering *next;
+} peering;
+
+/* The head is under kit_lock. Entries never change or leave, so the list is walked without it. */
+static const peering *peerings;
+
+static const peering *first_peering(void)
+{
+    kit_lock();
+    const peering *first = peerings;
+    kit_unlock();
+    return first;
+}
+
+static mc_status enable_peer(mc_device *device, mc_device *peer)
+{
+    KIT_REQUIRE(peer);
+    if (peer == device) return MC_OK;
+    if (!kit_owns(peer))
+        return kit_fail(MC_ERROR_UNSUPPORTED, "the devices belong to different adapters");
+    for (const peering *known = first_peering(); known; known = known->next)
+        if (known->user == device && known->owner == peer) return MC_OK;
+
+    peering *added = malloc(sizeof *added);
+    if (!added) return kit_fail_host_memory();
+    mc_status status = kit_backend.context_enable_peer(device->context, peer->context);
+    if (status != MC_OK) {
+        free(added);
+        return status;
+    }
+    kit_lock();
+    *added = (peering){device, peer, peerings};
+    peerings = added;
+    kit_unlock();
+    return MC_OK;
+}
+
+mc_status kit_device_enable_peer(mc_device *device, mc_device *peer)
+{
+    return kit_finish(enable_peer(device, peer), "mc_device_enable_peer");
+}
+
+mc_status kit_wait_for_memory_users(mc_device *device)
+{
+    for (const peering *known = first_peering(); known; known = known->next)
+        if (known->owner == device) KIT_TRY(kit_device_wait(known->user));
+    return kit_device_wait(device);
+}
