@@ -15,6 +15,8 @@ foreach(part loader adapters/common adapters/native_cpu adapters/opencl adapters
 endforeach()
 
 if(BUILD_TESTING)
+  include(CheckLanguage)
+  check_language(CXX)
   add_subdirectory(tests)
 endif()
 
