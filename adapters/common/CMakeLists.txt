@@ -5,3 +5,4 @@ target_link_libraries(mc_kit PUBLIC Threads::Threads)
 
 include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 mc_embed(mc_kit kit_kernel_header ${PROJECT_SOURCE_DIR}/include/mc/kernel.h FLATTEN)
+mc_embed(mc_kit kit_scanner_checks program/scanner/checks.h FLATTEN)
