@@ -14,12 +14,13 @@ ReportHook(POST_ALL)(struct criterion_global_stats *stats)
     passed = stats->tests_passed;
 }
 
+/* One limit for all, whatever a test asks for: when a later test's deadline is the earlier one,
+ * Criterion 2.4 loses the other deadlines, and leaks them. */
 static void limit_time(struct criterion_suite_set *suite)
 {
     FOREACH_SET(struct criterion_test * test, suite->tests)
     {
-        bool suite_has_limit = suite->suite.data && suite->suite.data->timeout > 0;
-        if (test->data->timeout <= 0 && !suite_has_limit) test->data->timeout = TEST_TIMEOUT;
+        test->data->timeout = TEST_TIMEOUT;
     }
 }
 
