@@ -7,17 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "log.h"
 
 #define PREFIX "libmc_adapter_"
+#define SOVERSION ".0"
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* GPUs come before CPUs whatever their adapter, so this order yields a CUDA GPU, an OpenCL GPU, the
  * native CPU, an OpenCL CPU. The native CPU also starts first, ahead of any slow driver. */
 static const char *const own_adapters[] = {"native_cpu", "cuda", "opencl"};
-
-static const char *const suffixes[] = {".so.0", ".so"};
 
 static size_t rank_of(word name)
 {
@@ -53,11 +53,9 @@ static word name_in(const char *file_name, const char *suffix)
 static word name_of(const char *path)
 {
     const char *file_name = strrchr(path, '/') + 1;
-    for (size_t i = 0; i < COUNT(suffixes); i++) {
-        word name = name_in(file_name, suffixes[i]);
-        if (name.length) return name;
-    }
-    return (word){file_name, strlen(file_name)};
+    word name = name_in(file_name, ".so" SOVERSION);
+    if (!name.length) name = name_in(file_name, ".so");
+    return name.length ? name : (word){file_name, strlen(file_name)};
 }
 
 static file_id identify(const char *path)
@@ -106,12 +104,21 @@ mc_status search_path(adapter **list, word path, file_id *file)
     return add(list, resolved, true);
 }
 
-static mc_status add_entries(adapter **list, DIR *entries, const char *directory,
-                             const char *suffix)
+/* A file without a version counts only where no versioned one stands beside it. */
+static bool is_adapter_file(DIR *entries, const char *file_name)
 {
-    rewinddir(entries);
+    if (name_in(file_name, ".so" SOVERSION).length) return true;
+    if (!name_in(file_name, ".so").length) return false;
+    char versioned[NAME_MAX + sizeof SOVERSION];
+    snprintf(versioned, sizeof versioned, "%s" SOVERSION, file_name);
+    return faccessat(dirfd(entries), versioned, F_OK, 0) != 0;
+}
+
+static mc_status add_entries(adapter **list, DIR *entries, const char *directory)
+{
+    log_line(MC_LOG_DEBUG, "searching %s", directory);
     for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (!name_in(entry->d_name, suffix).length) continue;
+        if (!is_adapter_file(entries, entry->d_name)) continue;
         char path[PATH_MAX + NAME_MAX + 1];
         snprintf(path, sizeof path, "%s/%s", directory, entry->d_name);
         TRY(add(list, path, false));
@@ -130,13 +137,10 @@ static mc_status search_directory(adapter **list, word directory)
     }
 
     mc_status status = MC_OK;
-    if (*directory.start != '/' && same_file(identify(resolved), identify("."))) {
+    if (*directory.start != '/' && same_file(identify(resolved), identify(".")))
         log_line(MC_LOG_INFO, "the current directory is never searched");
-    } else {
-        log_line(MC_LOG_DEBUG, "searching %s", resolved);
-        for (size_t i = 0; i < COUNT(suffixes) && status == MC_OK; i++)
-            status = add_entries(list, entries, resolved, suffixes[i]);
-    }
+    else
+        status = add_entries(list, entries, resolved);
     closedir(entries);
     return status;
 }

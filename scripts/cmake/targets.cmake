@@ -29,7 +29,10 @@ function(mc_add_adapter name)
   set(target mc_adapter_${name})
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE mc_kit)
-  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+  if(NOT MC_SANITIZE) # clang leaves the sanitizers' symbols to the program
+    target_link_options(${target} PRIVATE LINKER:-z,defs)
+  endif()
   set_target_properties(${target} PROPERTIES
     SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mc-runtime)
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/mc-runtime NAMELINK_SKIP)

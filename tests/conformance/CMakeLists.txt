@@ -6,10 +6,18 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 mc_add_criterion_program(conformance ${sources})
 target_link_libraries(conformance PRIVATE mc::loader m)
 
+# Also writes the run's variables, one a line, to tests/<name>.env, for running programs by hand.
+function(add_run name)
+  mc_add_criterion_test(conformance.${name} conformance ${ARGN})
+  set(environment ${MC_TEST_ENVIRONMENT} ${ARGN})
+  list(JOIN environment "\n" lines)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${name}.env CONTENT "${lines}\n")
+endfunction()
+
 foreach(adapter native_cpu opencl)
   if(TARGET mc_adapter_${adapter})
     add_dependencies(conformance mc_adapter_${adapter})
-    mc_add_criterion_test(conformance.${adapter} conformance MC_ADAPTERS=${adapter})
+    add_run(${adapter} MC_ADAPTERS=${adapter})
   endif()
 endforeach()
 
@@ -18,7 +26,6 @@ if(TARGET mc_adapter_cuda)
   add_dependencies(conformance mc_adapter_cuda)
   if(TARGET mc_doubles)
     add_dependencies(conformance mc_doubles)
-    mc_add_criterion_test(conformance.cuda_simulated conformance
-      MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
+    add_run(cuda_simulated MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
   endif()
 endif()

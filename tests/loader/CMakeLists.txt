@@ -14,6 +14,12 @@ add_test(NAME loader.first_call COMMAND loader_first_call)
 set_tests_properties(loader.first_call PROPERTIES LABELS tsan TIMEOUT 60 ENVIRONMENT
   "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=${fake_adapter};FAKE_fake=devices=ggc slow")
 
+add_executable(bench_startup startup.c)
+target_compile_definitions(bench_startup PRIVATE
+  ADAPTER="$<TARGET_SONAME_FILE:mc_adapter_native_cpu>")
+target_link_libraries(bench_startup PRIVATE mc::loader ${CMAKE_DL_LIBS})
+add_dependencies(bench_startup mc_adapter_native_cpu)
+
 # Sanitizers add to the libraries' needs, exports and size, and nothing to the headers.
 if(NOT MC_SANITIZE)
   set(include ${PROJECT_SOURCE_DIR}/include)

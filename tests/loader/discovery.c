@@ -97,10 +97,11 @@ Test(discovery, links_and_leftovers_of_an_adapter_are_not_listed)
     const char *good = add_fake("good", "devices=c");
     cr_assert_eq(symlink(good, text_of("%s/libmc_adapter_good.so", sandbox)), 0);
     copy_file(good, text_of("%s.dpkg-new", good), file_size(good));
+    copy_file(good, text_of("%s/libmc_adapter_unversioned.so", sandbox), file_size(good));
     size_t count;
     cr_assert_eq(mc_adapter_list(NULL, 0, &count), MC_OK);
-    cr_assert_eq(count, 1);
-    cr_assert_eq(info_of(good).device_count, 1);
+    cr_assert_eq(count, 2);
+    cr_assert_str_eq(device_names(), "good:0 unversioned:0");
 }
 
 Test(discovery, the_current_directory_is_never_searched)
