@@ -1,0 +1,47 @@
+# The harness and the pool workloads, which the GPU benchmarks use too.
+add_library(mc_bench STATIC
+  bench.c pool_churn.c pool_ours.c pool_peers.c pool_tables.c trace_file.c trace_tables.c)
+target_include_directories(mc_bench PUBLIC .)
+target_link_libraries(mc_bench PUBLIC mc::loader Threads::Threads m ${CMAKE_DL_LIBS})
+
+find_package(umf CONFIG QUIET)
+if(umf_FOUND)
+  target_sources(mc_bench PRIVATE pool_umf.c)
+  target_compile_definitions(mc_bench PRIVATE BENCH_HAS_UMF)
+  target_link_libraries(mc_bench PRIVATE umf::umf)
+else()
+  message(STATUS "Benchmarks leave UMF out: it was not found (see docs/performance.md)")
+endif()
+
+# mc_add_bench_test(NAME BENCHMARK [OPERAND...]) checks a benchmark's results, never its times.
+function(mc_add_bench_test name benchmark)
+  if(TARGET mc_adapter_native_cpu)
+    add_test(NAME bench.${name} COMMAND bench_${benchmark} --quick ${ARGN})
+    set_tests_properties(bench.${name} PROPERTIES
+      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu" TIMEOUT 120)
+  endif()
+endfunction()
+
+function(mc_add_bench name)
+  add_executable(bench_${name} ${ARGN})
+  target_link_libraries(bench_${name} PRIVATE mc_bench)
+  mc_add_bench_test(${name} ${name})
+endfunction()
+
+mc_add_bench(pool pool.c)
+mc_add_bench(scaling scaling.c)
+mc_add_bench(queue queue.c)
+file(GLOB heap_sources CONFIGURE_DEPENDS heap*.c)
+if(heap_sources)
+  mc_add_bench(heap ${heap_sources})
+endif()
+
+# The peaks show that a block freed but never allocated counts, and that frees come first.
+set(traces ${CMAKE_CURRENT_SOURCE_DIR}/traces)
+mc_add_bench_test(traces pool ${traces}/events.csv ${traces}/lifetimes.csv)
+if(TEST bench.traces)
+  set_tests_properties(bench.traces PROPERTIES
+    PASS_REGULAR_EXPRESSION
+      "4 blocks, peak live 3051000 bytes.*4 blocks, peak live 4000100 bytes.*under a limit of 1.05x"
+    FAIL_REGULAR_EXPRESSION "DOES NOT COMPLETE;bench_pool: ;Sanitizer")
+endif()
