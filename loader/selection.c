@@ -10,7 +10,7 @@
 
 static bool is_path(word text)
 {
-    return memchr(text.start, '/', text.length) != NULL;
+    return text.length && memchr(text.start, '/', text.length);
 }
 
 static bool read_index(word text, uint64_t *index)

@@ -1,4 +1,12 @@
-# What the folders under tests/ share: Criterion, and the environment that tests run in.
+# What the folders under tests/ share: C++, Criterion, and the environment that tests run in.
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+else()
+  message(STATUS "Tests in C++ are off: there is no C++ compiler")
+endif()
 
 # CMAKE_PREFIX_PATH, or the two cache variables, can point at a copy outside the system.
 find_path(CRITERION_INCLUDE_DIR criterion/criterion.h)
