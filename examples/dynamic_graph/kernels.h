@@ -115,17 +115,32 @@ MC_KERNEL void fill_lists(MC_GLOBAL vertex *vertices)
     }
 }
 
-/* Each group takes its share of the vertices u, and each item its share of their edges u-v. */
+#define MARK_COUNT 8192
+
+/* Each group takes its share of the vertices u, and each item its share of the edges u-v. The
+ * neighbours of u first leave marks in a small table. These rule out most third corners without a
+ * probe, and a stale or shared mark costs only the probe. */
 MC_KERNEL void count_triangles(MC_GLOBAL const vertex *vertices, uint32_t vertex_count,
                                MC_GLOBAL graph_counts *counts)
 {
+    MC_LOCAL_STORAGE uint8_t marks[MARK_COUNT];
+    for (uint32_t i = mc_local_id(); i < MARK_COUNT; i += mc_group_size())
+        marks[i] = 0;
+
     uint64_t edges = 0, triangles = 0;
+    uint8_t mark = 0;
     for (size_t u = mc_group_id(); u < vertex_count; u += mc_group_count()) {
         vertex low = vertices[u];
+        mark++;
+        mc_barrier();
+        for (uint32_t i = mc_local_id(); i < low.higher_count; i += mc_group_size())
+            marks[low.higher[i] % MARK_COUNT] = mark;
+        mc_barrier();
         for (uint32_t i = mc_local_id(); i < low.higher_count; i += mc_group_size()) {
             vertex middle = vertices[low.higher[i]];
             for (uint32_t j = 0; j < middle.higher_count; j++)
-                triangles += contains(low.neighbours, middle.higher[j]);
+                if (marks[middle.higher[j] % MARK_COUNT] == mark)
+                    triangles += contains(low.neighbours, middle.higher[j]);
             edges++;
         }
     }

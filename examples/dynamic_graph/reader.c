@@ -21,8 +21,9 @@ struct reader {
     uint64_t line;
 
     bool past_first_row;
-    size_t columns[2]; /* of the two ends */
-    char separator;    /* 0 while each row may choose its own */
+    size_t columns[2];    /* of the two ends */
+    char separator;       /* 0 while each row may choose its own */
+    bool tabs_part_cells; /* under a header of three cells or more, two tabs hold an empty one */
 
     bool is_matrix; /* a Matrix Market file, whose first row gives its size */
     uint64_t declared_edges, edges;
@@ -139,14 +140,17 @@ static uint64_t parse_number(const reader *input, field number, size_t column)
 {
     if (number.length == 0)
         refuse(input, "column %zu is empty or missing; an edge needs two vertex ids", column + 1);
+    if (number.length > 2 && memcmp(number.text + number.length - 2, ".0", 2) == 0)
+        number.length -= 2; /* from a data frame that held the ids as floats */
     uint64_t value = 0;
     for (size_t i = 0; i < number.length; i++) {
         unsigned digit = (unsigned)(number.text[i] - '0');
         if (digit > 9 || __builtin_mul_overflow(value, 10, &value) ||
             __builtin_add_overflow(value, digit, &value))
             refuse(input,
-                   "'%.*s' in column %zu is not a vertex id, a whole number from 0 to 2^64-1",
-                   number.length < 40 ? (int)number.length : 40, number.text, column + 1);
+                   "'%.*s' in column %zu is not a vertex id, a whole number from 0 to 2^64-1%s",
+                   number.length < 40 ? (int)number.length : 40, number.text, column + 1,
+                   input->edges ? "" : "; above the edges, all lines but one header need a #");
     }
     return value;
 }
@@ -189,6 +193,7 @@ static bool take_header(reader *input, const char *row)
     field first = next_field(&rest, separator_of(row));
     field second = next_field(&rest, separator_of(row));
     if (is_numeric(first) || is_numeric(second)) return false;
+    input->tabs_part_cells = mark && *mark == '\t' && strchr(skip_blanks(mark, ' '), '\t');
     if (find_named_columns(input, row, *(mark ? mark : " "))) return true;
     if (first.length == 0 || second.length == 0) return false;
     warnx("%s:%" PRIu64 ": taken as a header; the first two columns are the edge", input->name,
@@ -218,6 +223,7 @@ static bool take_other_line(reader *input, const char *line)
     }
     if (is_comment(*skip_blanks(line, ' ')) || !line[strspn(line, " \t,;")]) return true;
     if (input->past_first_row) return false;
+    if (starts_with(line, "sep=")) return true; /* a hint for spreadsheets */
     input->past_first_row = true;
     if (input->is_matrix) take_matrix_size(input, line);
     return input->is_matrix || take_header(input, line);
@@ -226,7 +232,8 @@ static bool take_other_line(reader *input, const char *line)
 static void parse_edge(const reader *input, const char *row, uint64_t ends[2])
 {
     char separator = input->separator;
-    if (!separator) separator = separator_of(row);
+    if (!separator)
+        separator = input->tabs_part_cells && strstr(row, "\t\t") ? '\t' : separator_of(row);
     for (size_t column = 0; column <= input->columns[0] || column <= input->columns[1]; column++) {
         field text = next_field(&row, separator);
         for (int end = 0; end < 2; end++)
@@ -242,6 +249,7 @@ bool read_edge(reader *input, uint64_t ends[2])
         input->edges++;
         return true;
     }
+    if (input->edges == 0) warnx("%s: there are no edges", input->name);
     if (input->is_matrix && input->edges != input->declared_edges)
         refuse(input, "the size line declares %" PRIu64 " entries, but the file has %" PRIu64,
                input->declared_edges, input->edges);
