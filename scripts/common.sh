@@ -45,7 +45,7 @@ apt_get() {
   local as_root=()
   (($(id -u) == 0)) || as_root=(sudo)
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq -o DPkg::Lock::Timeout=120 "$@" >&2 </dev/null
+    apt-get -qq -o DPkg::Lock::Timeout=120 -o Dpkg::Use-Pty=0 "$@" >&2 </dev/null
 }
 
 # Neither an unreachable source nor a package that this release lacks stops the others.

@@ -10,7 +10,7 @@ endif()
 
 # CMAKE_PREFIX_PATH, or the two cache variables, can point at a copy outside the system.
 find_path(CRITERION_INCLUDE_DIR criterion/criterion.h)
-find_library(CRITERION_LIBRARY NAMES libcriterion.so libcriterion.so.3)
+find_library(CRITERION_LIBRARY NAMES libcriterion.so libcriterion.so.3 NAMES_PER_DIR)
 if(MC_SANITIZE MATCHES thread)
   message(STATUS "Criterion tests are off: Criterion aborts under ThreadSanitizer")
 elseif(NOT CRITERION_INCLUDE_DIR OR NOT CRITERION_LIBRARY)
