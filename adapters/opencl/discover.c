@@ -186,7 +186,7 @@ static mc_status add_platform(const mc_discovery *discovery, cl_platform_id plat
     cl_uint count = 0;
     cl_device_id *devices = NULL;
     cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count);
-    if (code == CL_SUCCESS && count) {
+    if (code == CL_SUCCESS && count > 0) {
         devices = calloc(count, sizeof(cl_device_id));
         if (!devices) return kit_fail_host_memory();
         code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices, NULL);
@@ -198,7 +198,7 @@ static mc_status add_platform(const mc_discovery *discovery, cl_platform_id plat
         count = 0;
     }
     mc_status status = MC_OK;
-    for (cl_uint i = 0; i < count && status == MC_OK; i++)
+    for (cl_uint i = 0; devices && i < count && status == MC_OK; i++)
         status = add_device(discovery, platform, devices[i], (*ordinal)++);
     free(devices);
     return status;

@@ -118,7 +118,8 @@ static char separator_of(const char *row)
     while (*row && !is_blank(*row) && *row != ',' && *row != ';')
         row++;
     row = skip_blanks(row, ' ');
-    return *row == ',' || *row == ';' ? *row : ' ';
+    if (*row == ',' || *row == ';') return *row;
+    return ' ';
 }
 
 /* Gives the next field without its quotes, and moves past it. Past the last, fields are empty. */
@@ -232,8 +233,8 @@ static bool take_other_line(reader *input, const char *line)
 static void parse_edge(const reader *input, const char *row, uint64_t ends[2])
 {
     char separator = input->separator;
-    if (!separator)
-        separator = input->tabs_part_cells && strstr(row, "\t\t") ? '\t' : separator_of(row);
+    if (!separator && input->tabs_part_cells && strstr(row, "\t\t")) separator = '\t';
+    if (!separator) separator = separator_of(row);
     for (size_t column = 0; column <= input->columns[0] || column <= input->columns[1]; column++) {
         field text = next_field(&row, separator);
         for (int end = 0; end < 2; end++)
