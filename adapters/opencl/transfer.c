@@ -25,17 +25,12 @@ mc_status opencl_stream_copy(mc_stream *stream, void *to, const void *from, size
     return opencl_stream_copy_2d(stream, to, size, from, size, size, 1);
 }
 
-static bool may_be_svm(mc_context *context, const void *ptr, size_t size)
-{
-    return context->exposed || (context->hardware->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) ||
-           opencl_find_allocation(context, ptr, size, NULL);
-}
-
+/* Drivers crash when asked to fill what is not SVM. */
 mc_status opencl_stream_fill(mc_stream *stream, void *to, const void *pattern, size_t pattern_size,
                              size_t size)
 {
     KIT_TRY(opencl_require_working(stream->context));
-    if (!may_be_svm(stream->context, to, size))
+    if (!stream->context->exposed && !opencl_find_allocation(stream->context, to, size, NULL))
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the range is not in this device's memory");
     KIT_TRY(OPENCL_CALL(clEnqueueSVMMemFill, stream->queue, to, pattern, pattern_size, size, 0,
                         NULL, NULL));

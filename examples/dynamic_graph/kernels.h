@@ -144,6 +144,7 @@ MC_KERNEL void count_triangles(MC_GLOBAL const vertex *vertices, uint32_t vertex
             edges++;
         }
     }
+    mc_barrier(); /* without it, PoCL 7.1 runs the next lines twice in a group of one */
     if (edges) mc_atomic_add_u64(&counts->edges, edges);
     if (triangles) mc_atomic_add_u64(&counts->triangles, triangles);
 }
