@@ -20,6 +20,7 @@
 #define CACHE_LINE 64
 #define RUNS_PER_LANE 64
 #define SPIN_NANOSECONDS 50000 /* a few times what sleeping and waking cost */
+#define MOMENT_NANOSECONDS 1000
 #define GATE_OPEN 0x80000000U
 
 typedef struct {
@@ -99,6 +100,15 @@ static void join_lanes(cpu_share *share)
     share->lanes_left = share->job.lane_count;
 }
 
+/* Joining moves several cache lines between cores, which would slow a tiny job down. */
+static bool outlasts_a_moment(unsigned posted)
+{
+    for (uint64_t start = cpu_machine_nanoseconds();
+         cpu_machine_nanoseconds() - start < MOMENT_NANOSECONDS;)
+        cpu_relax();
+    return atomic_load(&pool.posted.value) == posted;
+}
+
 static bool enter_gate(void)
 {
     unsigned gate = atomic_load(&pool.gate.value);
@@ -128,7 +138,7 @@ static void *work(void *own_lane)
     sched_setaffinity(0, sizeof threads.cpus, threads.cpus);
     for (unsigned served = 0;;) {
         unsigned posted = atomic_load(&pool.posted.value);
-        if (enter_gate()) served = serve(index, served);
+        if (outlasts_a_moment(posted) && enter_gate()) served = serve(index, served);
         wait_while(&pool.posted, posted);
     }
     return NULL;

@@ -46,18 +46,29 @@ static void on_device(const setup *work)
                            work->to, work->from, n));
 }
 
+static void add_on_host(uint32_t *to, const uint32_t *from, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        to[i] = 3 * from[i] + 1;
+}
+
+static void swap_on_host(uint32_t *to, const uint32_t *from, size_t n)
+{
+    for (size_t i = 0; i < n; i += 2) {
+        uint32_t even = from[i], odd = from[i + 1];
+        to[i] = 3 * odd + 1;
+        to[i + 1] = 3 * even + 1;
+    }
+}
+
 static void on_host(const setup *work)
 {
     uint32_t *to = work->host_to, *from = work->host_from;
     size_t n = work->bytes / sizeof(uint32_t);
+    if (work->what == LAUNCH) add_on_host(to, from, n);
+    if (work->what == BARRIER) swap_on_host(to, from, n);
     if (work->what == COPY) memcpy(to, from, work->bytes);
     if (work->what == FILL) memset(to, 0x5a, work->bytes);
-    for (size_t i = 0; work->what == LAUNCH && i < n; i++)
-        to[i] = 3 * from[i] + 1;
-    for (size_t i = 0; work->what == BARRIER && i < n; i += 2) {
-        to[i] = 3 * from[i + 1] + 1;
-        to[i + 1] = 3 * from[i] + 1;
-    }
     __asm__ volatile("" : : : "memory"); /* repeats are not merged */
 }
 
@@ -91,7 +102,7 @@ static void print_table(setup *work)
 {
     static const char *const columns[] = {"mc-runtime", "one host thread"};
     static const char *const names[] = {"launch", "launch with a barrier", "copy", "fill"};
-    static const size_t kibibytes[] = {1, 4, 64, 1 << 10, 16 << 10, 256 << 10};
+    static const size_t kibibytes[] = {1, 4, 64, 256, 1 << 10, 16 << 10, 256 << 10};
     bench_table table = {.title = "Microseconds per call, back to back; a group covers 1 KiB",
                          .columns = columns,
                          .column_count = BENCH_COUNT(columns)};

@@ -34,7 +34,8 @@ __attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from
 #define SWAP \
     "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
     "mov %rsp, (%rdi); mov %rsi, %rsp; mov %rdi, %rax\n" \
-    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n" \
+    "pop %rcx; jmp *%rcx\n" /* a ret would be predicted to go back to the other fibre */
 #else
 #define SAVED_WORDS 20
 #define RESUME_WORD 1
@@ -47,14 +48,13 @@ __attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from
     "ldp x19, x20, [sp, 16]; ldp x21, x22, [sp, 32]; ldp x23, x24, [sp, 48]\n" \
     "ldp x25, x26, [sp, 64]; ldp x27, x28, [sp, 80]; ldp d8, d9, [sp, 96]\n" \
     "ldp d10, d11, [sp, 112]; ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n" \
-    "ldp x29, x30, [sp], 160\n"
+    "ldp x29, x30, [sp], 160; ret\n"
 #endif
 
 __asm__(".pushsection .text\n"
         ".balign 32\n"
         ".globl cpu_swap_stacks; .hidden cpu_swap_stacks; .type cpu_swap_stacks, %function\n"
-        "cpu_swap_stacks:\n" SWAP "ret\n"
-        ".size cpu_swap_stacks, . - cpu_swap_stacks\n"
+        "cpu_swap_stacks:\n" SWAP ".size cpu_swap_stacks, . - cpu_swap_stacks\n"
         ".popsection");
 
 _Static_assert(offsetof(cpu_fibre, resume) == 0, "the swap stores the stack pointer there");
