@@ -28,6 +28,7 @@
     X(CtxPushCurrent, 4000) \
     X(CtxPopCurrent, 4000) \
     X(CtxGetDevice, 2000) \
+    X(CtxGetId, 12000) \
     X(CtxEnablePeerAccess, 4000) \
     X(ThreadExchangeStreamCaptureMode, 10010) \
     X(MemGetInfo, 3020) \
@@ -89,5 +90,22 @@ extern driver_functions cu;
 
 /* Opens and initialises the driver. Called once. */
 mc_status driver_open(void);
+
+/* The newest CUDA release that the driver runs, such as 13. */
+int driver_major_version(void);
+
+/* Fails in a forked child, where a driver call could wait for a thread that is not there. Every
+ * slot starts with this, before it takes a lock. */
+mc_status driver_require_parent(void);
+
+static inline CUdeviceptr device_address(const void *ptr)
+{
+    return (CUdeviceptr)(uintptr_t)ptr;
+}
+
+static inline void *device_pointer(CUdeviceptr address)
+{
+    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the driver's type */
+}
 
 #endif
