@@ -105,7 +105,7 @@ static inline CUdeviceptr device_address(const void *ptr)
 
 static inline void *device_pointer(CUdeviceptr address)
 {
-    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the driver's type */
+    return (void *)(uintptr_t)address;
 }
 
 #endif

@@ -158,7 +158,6 @@ static bool try_python(search *wanted, const char *prefix)
 /* An environment that was not activated shows only in the path by which Python was started. */
 static bool try_running_python(search *wanted)
 {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the string as a number */
     const char *program = (const char *)getauxval(AT_EXECFN);
     const char *tail = program && !getauxval(AT_SECURE) ? strstr(program, "/bin/python") : NULL;
     if (!tail || strchr(tail + strlen("/bin/"), '/')) return false;
