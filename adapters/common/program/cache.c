@@ -46,7 +46,7 @@ static uint64_t hash(const char *bytes, size_t size)
 static file_name name_of(uint64_t number)
 {
     file_name name;
-    (void)snprintf(name.text, sizeof name.text, NAME_FORMAT, number);
+    snprintf(name.text, sizeof name.text, NAME_FORMAT, number);
     return name;
 }
 

@@ -94,7 +94,7 @@ mc_status launch(mc_queue *queue, mc_kernel *kernel, size_t groups, size_t group
 
 MC_INLINE mc_arg mc_arg_any_pointer(const volatile void *value)
 {
-    return mc_arg_pointer((const void *)(uintptr_t)value); /* NOLINT(performance-no-int-to-ptr) */
+    return mc_arg_pointer((const void *)(uintptr_t)value);
 }
 
 /* The conditional promotes small integers, enumerations and bit-fields. */

@@ -6,7 +6,6 @@
 #include "program/buffer.h"
 #include "program/scanner/phrase.h"
 
-/* NOLINTBEGIN(misc-no-recursion) */
 static uint64_t read_expression(kit_slice *rest);
 
 static uint64_t read_operand(kit_slice *rest)
@@ -93,7 +92,6 @@ static uint64_t read_expression(kit_slice *rest)
     uint64_t if_false = read_expression(rest);
     return value ? if_true : if_false;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 bool kit_condition_holds(kit_slice condition)
 {

@@ -5,7 +5,7 @@ void kit_phrase_add(kit_phrase *phrase, const kit_token *token)
     if (phrase->steps++ < KIT_PHRASE_TOKENS) phrase->tokens[phrase->count++] = *token;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): each level takes a step, and steps are bounded */
+/* Each level takes a step, and steps are bounded. */
 void kit_phrase_expand(kit_phrase *phrase, const kit_names *names, const kit_token *token)
 {
     kit_name *name = token->kind == TOKEN_WORD ? kit_name_find(names, token) : NULL;
