@@ -1,5 +1,4 @@
 /* Building: logs, options, conditionals, the user's headers and the cache. */
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,44 +6,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "scratch.h"
 #include "slow.h"
 
 #define HEADER "#include <mc/kernel.h>\n"
 #define STORE(value) "MC_KERNEL void store(MC_GLOBAL uint32_t *word) { *word = " value "; }\n"
 
-static char folder[] = "/tmp/mc-program-XXXXXX";
-
 static void set_up(void)
 {
-    cr_assert_not_null(mkdtemp(folder));
-    cr_assert_eq(setenv("MC_CACHE_DIR", folder, 1), 0);
+    open_scratch();
+    cr_assert_eq(setenv("MC_CACHE_DIR", scratch, 1), 0);
     open_device();
-}
-
-static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
 }
 
 static void tear_down(void)
 {
     close_device();
-    nftw(folder, remove_file, 4, FTW_DEPTH | FTW_PHYS);
+    close_scratch();
 }
 
 TestSuite(programs, .init = set_up, .fini = tear_down);
 
-static const char *in_folder(const char *format)
-{
-    static char text[200];
-    snprintf(text, sizeof text, format, folder);
-    return text;
-}
-
 static void write_header(const char *text)
 {
-    FILE *file = fopen(in_folder("%s/mine.h"), "w");
+    FILE *file = fopen(in_scratch("%s/mine.h"), "w");
     cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
@@ -133,7 +118,7 @@ Test(programs, a_wrong_guess_at_a_type_fails_the_build)
         UNSEEN_TYPE("MC_GLOBAL int *", "uint64_t"),
     };
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++)
-        expect_no_build(sources[i], NULL, "<checks of kernel k>");
+        expect_no_build(sources[i], NULL, "<checks that k has");
 }
 
 Test(programs, a_wrong_guess_at_a_signature_fails_the_build)
@@ -146,7 +131,7 @@ Test(programs, a_wrong_guess_at_a_signature_fails_the_build)
                     NULL, "depends on a macro");
     expect_no_build(
         IF_UNSEEN("#define MORE , int y", "#define MORE") "MC_KERNEL void k(int x MORE) {}", NULL,
-        "number_of_parameters");
+        "<checks that k has");
 }
 
 Test(programs, a_wrong_guess_that_changes_no_signature_is_harmless)
@@ -158,9 +143,9 @@ Test(programs, the_users_headers_are_never_stale)
 {
     static const char source[] = HEADER "#include \"mine.h\"\n" STORE("VALUE");
     write_header("#define VALUE 1\n");
-    cr_assert_eq(run(source, in_folder("-I %s")), 1);
+    cr_assert_eq(run(source, in_scratch("-I %s")), 1);
     write_header("#define VALUE 2\n");
-    cr_assert_eq(run(source, in_folder("-I %s")), 2);
+    cr_assert_eq(run(source, in_scratch("-I %s")), 2);
 }
 
 /* A build that misses the cache replaces the file, and so its inode. */
@@ -168,7 +153,7 @@ static struct stat only_entry(char path[200])
 {
     glob_t found;
     struct stat status;
-    cr_assert_eq(glob(in_folder("%s/*.mc-kernel"), 0, NULL, &found), 0);
+    cr_assert_eq(glob(in_scratch("%s/*.mc-kernel"), 0, NULL, &found), 0);
     cr_assert_eq(found.gl_pathc, 1);
     snprintf(path, 200, "%s", found.gl_pathv[0]);
     globfree(&found);

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -217,9 +218,17 @@ static void evict(DIR *folder)
     free(entries);
 }
 
+/* A huge entry would evict the rest, and a write past the limit on files ends the process. */
+static bool may_store(uint64_t size)
+{
+    struct rlimit limit;
+    return size <= KIT_CACHE_MAX_BYTES / 2 && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+           size <= limit.rlim_cur;
+}
+
 void kit_cache_store(const kit_buffer *key, const mc_binary *binary)
 {
-    if (binary->size + key->size > KIT_CACHE_MAX_BYTES / 2) return; /* it would evict the rest */
+    if (!may_store(sizeof(entry_header) + binary->size + key->size)) return;
     int folder = open_folder(true);
     if (folder < 0) return;
     if (!write_entry(folder, key, binary))

@@ -178,7 +178,8 @@ static void write_count_check(kit_buffer *lines, const kit_declaration *kernel, 
 
 void kit_write_checks(kit_buffer *lines, const kit_declaration *kernel, kit_slice written)
 {
-    kit_print(lines, "#line 1 \"<checks of kernel %.*s>\"\n", TOKEN_TEXT(*kernel->name));
+    kit_print(lines, "#line 1 \"<checks that %.*s has the signature that was read>\"\n",
+              TOKEN_TEXT(*kernel->name));
     write_count_check(lines, kernel, written);
     for (size_t i = 0; i < kernel->count; i++)
         write_type_check(lines, &kernel->parameters[i]);
