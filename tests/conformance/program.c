@@ -87,6 +87,14 @@ Test(programs, options_reach_the_compiler_as_text)
     cr_assert_eq(run(HEADER STORE("A * B"), " -DA='(1 + 2)'\t-D B=(12|1)&~4 "), (3 * 13) & ~4);
 }
 
+Test(programs, pragmas_may_open_a_kernel)
+{
+    static const char source[] = HEADER "MC_KERNEL void store(MC_GLOBAL uint32_t *word) {\n"
+                                        "#pragma STDC FP_CONTRACT OFF\n#pragma unroll\n"
+                                        "for (int i = 0; i < 3; i++) *word += 2; }";
+    cr_assert_eq(run(source, NULL), 6);
+}
+
 Test(programs, options_choose_the_types_of_parameters)
 {
     static const char source[] = HEADER "#if defined(WIDE) && WIDE > 1\ntypedef double real;\n"

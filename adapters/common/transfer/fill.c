@@ -70,14 +70,19 @@ static mc_status write_seed(mc_queue *queue, char *to, const uint8_t *pattern, s
     return status;
 }
 
+/* Whether the next copy should take all that is written, and not the same source as the last. */
+static bool keeps_doubling(const mc_queue *queue, size_t written)
+{
+    return written <= CACHED_BYTES || !queue->device->description.host_memory;
+}
+
 static mc_status fill_by_copies(mc_queue *queue, char *to, const uint8_t *pattern, size_t period,
                                 size_t size)
 {
     size_t done;
     KIT_TRY(write_seed(queue, to, pattern, period, size, &done));
-    size_t cached = queue->device->description.host_memory ? CACHED_BYTES : SIZE_MAX;
     for (size_t step = done; done < size; done += step) {
-        if (done <= cached) step = done;
+        if (keeps_doubling(queue, done)) step = done;
         KIT_TRY(
             kit_backend.stream_copy(queue->stream, to + done, to, kit_smaller(step, size - done)));
     }
@@ -105,9 +110,11 @@ static mc_status fill_rows(mc_queue *queue, char *to, size_t pitch, const void *
     if (pitch == width) return fill_row(queue, to, pattern, pattern_size, width * height);
 
     KIT_TRY(fill_row(queue, to, pattern, pattern_size, width));
-    for (size_t done = 1; done < height; done *= 2)
+    for (size_t done = 1, step = 1; done < height; done += step) {
+        if (keeps_doubling(queue, done * width)) step = done;
         KIT_TRY(kit_copy_rows(queue->stream, to + done * pitch, pitch, to, pitch, width,
-                              kit_smaller(done, height - done)));
+                              kit_smaller(step, height - done)));
+    }
     return MC_OK;
 }
 

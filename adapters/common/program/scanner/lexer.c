@@ -79,6 +79,14 @@ kit_token kit_lex(kit_lexer *lexer)
     return token;
 }
 
+const char *kit_end_of_line(const char *at)
+{
+    kit_lexer line = {.at = at, .one_line = true};
+    while (kit_lex(&line).kind != TOKEN_END)
+        continue;
+    return line.at;
+}
+
 static bool has_text(const kit_token *token, const char *text, size_t length)
 {
     return (size_t)token->length == length && memcmp(token->text, text, length) == 0;

@@ -31,6 +31,9 @@ typedef struct {
 /* Gives TOKEN_END again and again at the end. */
 kit_token kit_lex(kit_lexer *lexer);
 
+/* A comment that spans lines does not end one. */
+const char *kit_end_of_line(const char *at);
+
 bool kit_token_is(const kit_token *token, const char *text);
 
 /* `words` are separated by single spaces. */

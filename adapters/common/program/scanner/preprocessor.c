@@ -188,10 +188,7 @@ static bool read_directive(kit_preprocessor *input, const kit_token *hash)
 {
     kit_lexer line = {.at = input->lexer.at, .one_line = true};
     kit_token keyword = kit_lex(&line);
-    kit_lexer rest = line;
-    while (kit_lex(&rest).kind != TOKEN_END)
-        continue;
-    input->lexer.at = rest.at;
+    input->lexer.at = kit_end_of_line(line.at);
 
     if (kit_token_is_among(&keyword, "if ifdef ifndef")) {
         open_conditional(input, &keyword, line);

@@ -96,6 +96,23 @@ static size_t choose(scanner *scan, kit_name *name, kit_scanned_kernel *kernel, 
     return offered.variant;
 }
 
+/* Some pragmas must come first in a block. */
+static const char *after_pragmas(const char *at)
+{
+    for (;;) {
+        kit_lexer line = {.at = at};
+        kit_token hash = kit_lex(&line);
+        kit_token keyword = kit_lex(&line);
+        if (!kit_token_is(&hash, "#") || !kit_token_is(&keyword, "pragma")) return at;
+        /* Others, such as unroll, belong to the statement after them. */
+        line.one_line = true;
+        kit_token subject = kit_lex(&line);
+        kit_token detail = kit_lex(&line);
+        if (!kit_token_is_among(&subject, "STDC OPENCL") && !kit_token_is(&detail, "fp")) return at;
+        at = kit_end_of_line(line.at);
+    }
+}
+
 /* The current token opens the body. */
 static void define_kernel(scanner *scan, const kit_declaration *declared, bool dead)
 {
@@ -105,7 +122,7 @@ static void define_kernel(scanner *scan, const kit_declaration *declared, bool d
         return;
     }
     size_t variant = choose(scan, kit_name_add(&scan->input.names, declared->name), kernel, dead);
-    kit_buffer *lines = kit_insert_lines(&scan->input.editor, scan->token.text + 1);
+    kit_buffer *lines = kit_insert_lines(&scan->input.editor, after_pragmas(scan->token.text + 1));
     kit_print(lines, "#define MC_COMPILED_%.*s %zu\n", TOKEN_TEXT(*declared->name), variant);
     kit_write_checks(lines, declared, kit_phrase_slice(&scan->written));
 }
@@ -113,7 +130,9 @@ static void define_kernel(scanner *scan, const kit_declaration *declared, bool d
 static mc_status read_kernel(scanner *scan)
 {
     bool dead = scan->token.dead;
-    if (!collect_phrase(scan, true))
+    bool whole = collect_phrase(scan, true);
+    KIT_TRY(scan->input.status); /* a directive on the way was refused, and its cause stands */
+    if (!whole)
         return kit_fail(MC_ERROR_BUILD, "the signature of this kernel %s",
                         kit_phrase_is_cut(&scan->expanded) ? "is too long"
                                                            : "depends on " UNSEEN_MACRO);
