@@ -25,7 +25,7 @@ static void run_groups(void *data, cpu_share *share)
     mc_cpu_entry *entry = job->function->entry;
     mc_cpu_call own = job->model, *call = &own;
     own.mc_worker = cpu_share_index(share);
-    if (program->mc_barriers) {
+    if (program->mc_barriers && own.mc_items > 1) {
         bool helping = own.mc_worker != 0;
         mc_status status = cpu_group_prepare(&own, entry, helping, &call);
         if (!helping) job->status = status;

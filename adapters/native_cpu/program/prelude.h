@@ -30,6 +30,7 @@ extern const char __start_mc_barriers[] __attribute__((__weak__, __visibility__(
 MC_CPU_INLINE void mc_barrier(void)
 {
     static char mc_witness __attribute__((__section__("mc_barriers")));
+    if (mc_cpu_items == 1) return;
     __asm__ __volatile__("" : : "r"(&mc_witness));
     uint32_t mc_item = mc_cpu_item;
     mc_cpu_caller->mc_meet(mc_cpu_caller, mc_cpu_group, mc_item);

@@ -1,0 +1,38 @@
+if(NOT TARGET mc_adapter_native_cpu)
+  return()
+endif()
+
+function(add_plain_test name)
+  add_executable(native_cpu_${name} ${name}.c)
+  target_link_libraries(native_cpu_${name} PRIVATE mc_bench ${ARGN})
+  add_dependencies(native_cpu_${name} mc_adapter_native_cpu)
+  add_test(NAME native_cpu.${name} COMMAND native_cpu_${name})
+  set_tests_properties(native_cpu.${name} PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu" TIMEOUT 120)
+endfunction()
+
+add_plain_test(stress)
+set_tests_properties(native_cpu.stress PROPERTIES LABELS tsan)
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_plain_test(openmp OpenMP::OpenMP_C)
+else()
+  message(STATUS "The test of OMP_PROC_BIND is off: OpenMP was not found")
+endif()
+
+if(TARGET Criterion::Criterion)
+  set(adapter ${PROJECT_SOURCE_DIR}/adapters/native_cpu)
+  mc_add_criterion_program(native_cpu_tests
+    barriers.c compiler.c limits.c memory.c scratch.c sharing.c transfer.c workers.c
+    ../conformance/fixture.c ${adapter}/machine.c)
+  target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
+  target_compile_definitions(native_cpu_tests PRIVATE
+    CPU_MACHINE_ROOT="." C_COMPILER="${CMAKE_C_COMPILER}")
+  if(MC_SANITIZE)
+    target_compile_definitions(native_cpu_tests PRIVATE SANITIZED)
+  endif()
+  target_link_libraries(native_cpu_tests PRIVATE mc::loader m)
+  add_dependencies(native_cpu_tests mc_adapter_native_cpu)
+  mc_add_criterion_test(native_cpu native_cpu_tests MC_ADAPTERS=native_cpu)
+endif()

@@ -1,0 +1,23 @@
+/* Files and processes that a test sets up for itself. */
+#ifndef NATIVE_CPU_SCRATCH_H
+#define NATIVE_CPU_SCRATCH_H
+
+#include "fixture.h"
+
+/* Makes a new folder the current one. leave_scratch removes it. */
+void enter_scratch(void);
+void leave_scratch(void);
+
+/* The result is valid until the next call. */
+const char *scratch_path(const char *name);
+
+/* Creates the folders on the way too. The file is executable. */
+void put_file(const char *name, const char *text);
+
+size_t count_entries(const char *folder);
+size_t address_space_bytes(void);
+
+/* Runs `body` in a forked child, and gives its wait status: 0 if it returned true. */
+int in_child(bool (*body)(void));
+
+#endif
