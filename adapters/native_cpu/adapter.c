@@ -24,11 +24,9 @@ mc_status cpu_discover(const mc_discovery *discovery)
         .host_memory = true,
     }};
     mc_device_description *description = &context.description;
-    cpu_threads threads;
-    KIT_TRY(cpu_threads_choose(&threads));
-    KIT_TRY(cpu_workers_configure(&threads));
+    KIT_TRY(cpu_threads_choose(&description->compute_units));
+    KIT_TRY(cpu_workers_configure(description->compute_units));
     cpu_machine_name(description->name, sizeof description->name);
-    description->compute_units = threads.count;
     description->total_bytes = cpu_machine_total_bytes();
     description->max_allocation_bytes = description->total_bytes;
     cpu_memory_set_capacity(description->total_bytes);

@@ -9,12 +9,14 @@
 #define CPU_MAX_THREADS 4096
 
 typedef struct {
-    uint32_t count;      /* with the caller */
-    bool oversubscribed; /* more threads than CPUs to run them */
-    cpu_set_t cpus[8];   /* one set, as wide as Linux's largest */
-} cpu_threads;
+    cpu_set_t mask[8]; /* one set, as wide as Linux's largest */
+    uint32_t count;    /* how many can be busy at once */
+} cpu_allowance;
 
-/* Fails if MC_CPU_THREADS is set to anything but a count. */
-mc_status cpu_threads_choose(cpu_threads *threads);
+/* The CPUs that the process may use now. */
+void cpu_threads_allowance(cpu_allowance *cpus);
+
+/* Counts the caller too. Fails if MC_CPU_THREADS is set to anything but a count. */
+mc_status cpu_threads_choose(uint32_t *count);
 
 #endif

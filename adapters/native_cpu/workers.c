@@ -16,6 +16,7 @@
 
 #include "machine.h"
 #include "processor.h"
+#include "threads.h"
 
 #define CACHE_LINE 64
 #define RUNS_PER_LANE 64
@@ -51,7 +52,8 @@ typedef struct {
     atomic_uint sleepers;
 } beacon;
 
-static cpu_threads threads;
+static uint32_t thread_count; /* with the caller */
+static cpu_allowance cpus;    /* as when the first worker started */
 static lane lanes[CPU_MAX_THREADS];
 
 static struct {
@@ -67,7 +69,7 @@ static struct {
 
 static bool spin_while(beacon *watched, unsigned value)
 {
-    if (threads.oversubscribed) return false;
+    if (thread_count > cpus.count) return false;
     uint64_t deadline = cpu_machine_nanoseconds() + SPIN_NANOSECONDS;
     do {
         for (int i = 0; i < 16; i++) {
@@ -135,7 +137,7 @@ static void *work(void *own_lane)
     uint32_t index = (uint32_t)((lane *)own_lane - lanes);
     pthread_setname_np(pthread_self(), "mc-worker");
     /* A new thread inherits its creator's pinning. */
-    sched_setaffinity(0, sizeof threads.cpus, threads.cpus);
+    sched_setaffinity(0, sizeof cpus.mask, cpus.mask);
     for (unsigned served = 0;;) {
         unsigned posted = atomic_load(&pool.posted.value);
         if (outlasts_a_moment(posted) && enter_gate()) served = serve(index, served);
@@ -149,6 +151,7 @@ static void *work(void *own_lane)
 static void start_workers(uint32_t count)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    if (pool.started == 0) cpu_threads_allowance(&cpus);
     sigset_t blocked, before;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
@@ -179,7 +182,7 @@ static void cut_into_lanes(size_t first, size_t count, uint32_t lane_count)
 static void post(cpu_share *share)
 {
     size_t left = share->end - share->next;
-    uint32_t lane_count = left < threads.count ? (uint32_t)left : threads.count;
+    uint32_t lane_count = left < thread_count ? (uint32_t)left : thread_count;
     if (lane_count < 2 || atomic_load_explicit(&pool.taken, memory_order_relaxed) ||
         atomic_exchange_explicit(&pool.taken, true, memory_order_acquire))
         return;
@@ -235,9 +238,9 @@ uint32_t cpu_share_index(const cpu_share *share)
 
 void cpu_workers_run(size_t count, size_t longest_run, cpu_task *task, void *data)
 {
-    size_t run = count / threads.count / RUNS_PER_LANE + 1;
+    size_t run = count / thread_count / RUNS_PER_LANE + 1;
     if (run > longest_run) run = longest_run;
-    if (threads.count == 1) run = count;
+    if (thread_count == 1) run = count;
     cpu_share share = {.job = {task, data, run, 0}, .end = count};
 
     uint64_t float_mode = cpu_float_mode();
@@ -253,8 +256,8 @@ static void forget_workers(void)
     memset(&pool, 0, sizeof pool);
 }
 
-mc_status cpu_workers_configure(const cpu_threads *chosen)
+mc_status cpu_workers_configure(uint32_t count)
 {
-    threads = *chosen;
+    thread_count = count;
     return pthread_atfork(NULL, NULL, forget_workers) == 0 ? MC_OK : kit_fail_host_memory();
 }

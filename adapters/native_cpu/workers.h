@@ -2,7 +2,7 @@
 #ifndef CPU_WORKERS_H
 #define CPU_WORKERS_H
 
-#include "threads.h"
+#include "kit.h"
 
 /* One thread's part in a job. */
 typedef struct cpu_share cpu_share;
@@ -12,7 +12,7 @@ typedef struct cpu_share cpu_share;
 typedef void cpu_task(void *data, cpu_share *share);
 
 /* Called once, before any job. Starts no thread. */
-mc_status cpu_workers_configure(const cpu_threads *threads);
+mc_status cpu_workers_configure(uint32_t count);
 
 /* Returns when units 0 to `count` - 1 are done, with all that the task wrote visible. A claim has
  * at most `longest_run` units. Any thread may call this at any time; if no worker is free or can be

@@ -26,6 +26,11 @@ static const char source[] = "#include <signal.h>\n#include <sched.h>\n" SOURCE(
             sigismember(&mask, SIGINT) && !sigismember(&mask, SIGSEGV);
     }
 
+    MC_KERNEL void locate(MC_GLOBAL uint32_t *arrived, MC_GLOBAL void *masks) {
+        gather(arrived);
+        sched_getaffinity(0, sizeof(cpu_set_t), (cpu_set_t *)masks + mc_port_worker());
+    }
+
     MC_KERNEL void divide(MC_GLOBAL uint32_t *arrived, MC_GLOBAL float *results, float by) {
         gather(arrived);
         results[mc_group_id()] = 1 / by;
@@ -43,7 +48,7 @@ static void open_with_threads(const char *count)
 {
     setenv("MC_CPU_THREADS", count, 1);
     open_device();
-    program = build(source, NULL);
+    program = build(source, "-D_GNU_SOURCE");
 }
 
 static uint64_t compute_units(void)
@@ -92,13 +97,18 @@ Test(workers, the_default_follows_openmp)
     cr_assert_eq(compute_units(), 7);
 }
 
-static bool has_one_unit_when_pinned(void)
+static bool pin(void)
 {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0;
+}
+
+static bool has_one_unit_when_pinned(void)
+{
     uint64_t units = 0;
-    return sched_setaffinity(0, sizeof one, &one) == 0 && mc_device_default(&device) == MC_OK &&
+    return pin() && mc_device_default(&device) == MC_OK &&
            mc_device_get(device, MC_DEVICE_COMPUTE_UNITS, &units) == MC_OK && units == 1;
 }
 
@@ -159,6 +169,21 @@ Test(workers, they_run_beside_the_caller_and_block_signals_also_after_a_fork)
     cr_assert(all_four_take_part());
     cr_assert_eq(in_child(all_four_take_part), 0);
     cr_assert(all_four_take_part());
+}
+
+static bool workers_stay_where_it_is_pinned(void)
+{
+    cpu_set_t masks[2];
+    uint32_t arrived = 0;
+    return pin() &&
+           MC_LAUNCH(queue, kernel_of(program, "locate"), 2, 1, &arrived, masks) == MC_OK &&
+           CPU_COUNT(&masks[1]) == 1 && CPU_EQUAL(&masks[0], &masks[1]);
+}
+
+Test(workers, a_child_that_pins_itself_pins_them_too)
+{
+    open_with_threads("2");
+    cr_assert_eq(in_child(workers_stay_where_it_is_pinned), 0);
 }
 
 Test(workers, others_take_over_behind_a_slow_group)
