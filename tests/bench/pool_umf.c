@@ -24,7 +24,7 @@ static umf_result_t count_alloc(umf_state *self, void *provider, size_t size, si
 {
     umf_result_t result = umfOsMemoryProviderOps()->alloc(provider, size, alignment, ptr);
     if (result != UMF_RESULT_SUCCESS) return result;
-    uint64_t reserved = self->reserved += size;
+    uint64_t reserved = atomic_fetch_add(&self->reserved, size) + size;
     if (reserved > self->peak) self->peak = reserved;
     self->calls++;
     return result;
