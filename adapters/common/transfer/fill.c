@@ -9,7 +9,7 @@ enum {
     WORD = 4,              /* the longest pattern that a driver repeats */
     SHORT_PATTERN = 64,    /* is written word by word, since a copy from the host may block */
     SEED_BYTES = 4096,     /* are prepared on the host, which saves the first doublings */
-    CACHED_BYTES = 1 << 19 /* stay in a processor's cache while they are copied again and again */
+    CACHED_BYTES = 1 << 21 /* stay in a processor's cache while they are copied again and again */
 };
 
 /* The length of a short prefix that the pattern merely repeats, or else its own. */

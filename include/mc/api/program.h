@@ -11,9 +11,11 @@
 MC_API mc_status mc_program_build(mc_device *device, const char *source, const char *options,
                                   mc_program **program);
 
-/* The kernel is borrowed from the program. */
+/* Finds an MC_KERNEL of the source itself, not of a file that it includes. The kernel is borrowed
+ * from the program. */
 MC_API mc_status mc_program_kernel(mc_program *program, const char *name, mc_kernel **kernel);
 
+/* Waits for the device's queues, then destroys the program, also when the wait reports an error. */
 MC_API mc_status mc_program_destroy(mc_program *program);
 
 #endif

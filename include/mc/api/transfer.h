@@ -8,12 +8,14 @@
  * ordinary host memory when it returns. Ranges that overlap are refused. */
 MC_API mc_status mc_copy(mc_queue *queue, void *to, const void *from, size_t size);
 
-/* Copies `height` rows of `width` bytes. A pitch is the distance from one row to the next. */
+/* Copies `height` rows of `width` bytes. A pitch is the distance from one row to the next. The
+ * two sets of rows may interleave, but not share a byte. */
 MC_API mc_status mc_copy_2d(mc_queue *queue, void *to, size_t to_pitch, const void *from,
                             size_t from_pitch, size_t width, size_t height);
 
 /* Copies from one device's memory to another's, of any adapter. The copy follows the earlier work
- * of both queues, and the later work of both follows it. */
+ * of both queues, and the later work of both follows it. Between two devices, it has finished when
+ * it returns. */
 MC_API mc_status mc_copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue,
                                  const void *from, size_t size);
 
