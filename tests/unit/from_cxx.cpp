@@ -84,7 +84,7 @@ void launch_with_every_type(mc_kernel *nothing)
 
     CHECK(MC_LAUNCH(queue, nothing, 1, 1) == MC_OK);
     CHECK(MC_LAUNCH(queue, add, 1, 1, sum, NULL, count++, 1ULL << 40, 0.5F) == MC_OK);
-    CHECK(count == -4 && read(sum) == 0x1p40 - 4.5);
+    CHECK(count == -4 && read(sum) == 1099511627776 - 4.5);
     CHECK(MC_LAUNCH(queue, add, 1, 1, sum, qualified, three, scoped::large, 0.25L) == MC_OK);
     CHECK(read(sum) == 1203.25);
     CHECK(MC_LAUNCH(queue, add, 1, 1, sum, nullptr, true, 'a', -2LL) == MC_OK);

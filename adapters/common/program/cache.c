@@ -207,8 +207,9 @@ static void evict(DIR *folder)
     kit_buffer list = {0};
     list_entries(folder, &list);
     listed_entry *entries = (listed_entry *)list.bytes;
+    if (!entries) return;
     size_t count = list.size / sizeof *entries;
-    if (entries) qsort(entries, count, sizeof *entries, latest_first);
+    qsort(entries, count, sizeof *entries, latest_first);
     uint64_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
         bytes += entries[i].size;

@@ -25,7 +25,8 @@ static size_t period_of(const uint8_t *pattern, size_t size)
 static mc_status write_words(mc_stream *stream, char *to, const uint8_t *bytes, size_t size)
 {
     for (size_t done = 0, piece; done < size; done += piece) {
-        for (piece = WORD; (uintptr_t)(to + done) % piece || piece > size - done;)
+        piece = WORD;
+        while (piece > 1 && ((uintptr_t)(to + done) % piece || piece > size - done))
             piece /= 2;
         KIT_TRY(kit_backend.stream_fill(stream, to + done, bytes + done, piece, piece));
     }
