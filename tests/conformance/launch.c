@@ -17,6 +17,11 @@ static const char source[] = SOURCE(
         reals[0] = single; reals[1] = real;
     }
 
+    typedef size_t length;
+    typedef unsigned long long wide;
+    MC_KERNEL void aliases(MC_GLOBAL wide *, length, wide, bool);
+    MC_KERNEL void aliases(MC_GLOBAL wide *out, length a, wide b, bool c) { out[1] = a + b + c; }
+
     MC_KERNEL void nothing(void) {}
 
     MC_KERNEL void store(MC_GLOBAL uint32_t *to, uint8_t value, float unused)
@@ -73,6 +78,15 @@ Test(launch, every_scalar_type_arrives_at_both_ends_of_its_range)
           MC_ERROR_INVALID_ARGUMENT, "(letter): 128 is outside its range, 0 to 127");
     FAILS(MC_LAUNCH(queue, kernel, 1, 1, out, reals, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0),
           MC_ERROR_INVALID_ARGUMENT, "(flag): 2 is outside its range, 0 to 1");
+}
+
+Test(launch, typedefs_and_prototypes_mean_the_same_everywhere)
+{
+    uint64_t got[4];
+    uint64_t *out = device_block(sizeof got);
+    OK(MC_LAUNCH(queue, kernel_of(build(source, NULL), "aliases"), 1, 1, out, 4 * GIB, GIB, true));
+    download(got, out, sizeof got);
+    cr_assert_eq(got[1], 5 * GIB + 1);
 }
 
 Test(launch, takes_from_none_to_32_arguments_and_evaluates_each_once)

@@ -22,3 +22,9 @@
 
 /* Expands the macros in `list` before `macro` counts its commas. */
 #define MC_SCAN_APPLY(macro, list) macro list
+
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+#define MC_SCAN_SECOND_LONG
+#else
+#define MC_SCAN_SECOND_LONG long
+#endif

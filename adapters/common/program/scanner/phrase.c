@@ -40,6 +40,14 @@ kit_slice kit_slice_until(kit_slice *slice, const char *sign)
     return (kit_slice){start, slice->at};
 }
 
+size_t kit_slice_count(kit_slice words, const char *wanted)
+{
+    size_t count = 0;
+    for (; words.at < words.end; words.at++)
+        count += kit_token_is_among(words.at, wanted);
+    return count;
+}
+
 void kit_phrase_drop_attributes(kit_phrase *phrase)
 {
     kit_slice rest = kit_phrase_slice(phrase);

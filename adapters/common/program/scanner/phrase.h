@@ -43,6 +43,9 @@ bool kit_slice_take(kit_slice *slice, const char *text);
 /* Passes and gives the tokens before the next `sign` outside brackets, or all that are left. */
 kit_slice kit_slice_until(kit_slice *slice, const char *sign);
 
+/* How many of the tokens are among `wanted`, which are separated by single spaces. */
+size_t kit_slice_count(kit_slice words, const char *wanted);
+
 /* Drops __attribute__((...)) and its like. */
 void kit_phrase_drop_attributes(kit_phrase *phrase);
 

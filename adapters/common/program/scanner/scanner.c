@@ -63,7 +63,8 @@ static void scan_typedef(scanner *scan)
 {
     bool sure = !scan->token.dead && scan->open_braces == 0;
     if (collect_phrase(scan, false) && kit_token_is(&scan->token, ";"))
-        kit_learn_typedef(&scan->input.names, kit_phrase_slice(&scan->expanded), sure);
+        kit_learn_typedef(&scan->input.names, &scan->input.editor,
+                          kit_phrase_slice(&scan->expanded), sure);
 }
 
 static bool take_the_same(const kit_scanned_kernel *left, const kit_scanned_kernel *right)

@@ -37,12 +37,11 @@ mc_status kit_read_signature(const kit_names *names, kit_slice words, kit_declar
     return kit_fail(MC_ERROR_BUILD, "a kernel must be written as MC_KERNEL void name(parameters)");
 }
 
-static bool is_respelled_bool(const kit_declared_parameter *parameter)
+static const kit_token *written_bool(kit_slice words)
 {
-    if (parameter->type.class != TYPE_BOOL || parameter->name->from_macro) return false;
-    for (const kit_token *word = parameter->words.at; word < parameter->name; word++)
-        if (!word->from_macro && kit_portable_spelling(word)) return true;
-    return false;
+    for (const kit_token *word = words.at; word < words.end; word++)
+        if (!word->from_macro && kit_token_is_among(word, KIT_BOOLS)) return word;
+    return NULL;
 }
 
 static const char *flaw_of(const kit_declared_parameter *parameter)
@@ -53,7 +52,8 @@ static const char *flaw_of(const kit_declared_parameter *parameter)
                "typedef or macro for that must be in the source itself or in the options";
     if (parameter->type.class == TYPE_LOCAL_POINTER)
         return "points to local storage, which must be declared in the kernel";
-    if (parameter->type.class == TYPE_BOOL && !is_respelled_bool(parameter))
+    if (parameter->type.class == TYPE_BOOL &&
+        (parameter->name->from_macro || !written_bool(parameter->words)))
         return "is a bool, which must be written with no typedef or macro";
     return NULL;
 }
@@ -120,28 +120,24 @@ kit_scanned_kernel *kit_describe_kernel(const kit_declaration *kernel)
     return scanned;
 }
 
-/* OpenCL's long long has 128 bits, so the second word goes. */
-static void respell(kit_editor *editor, const kit_declared_parameter *parameter)
+static void respell_bool(kit_editor *editor, const kit_declared_parameter *parameter)
 {
-    kit_slice words = parameter->words;
-    for (const kit_token *word = words.at; word < words.end; word++)
-        if (kit_token_is_among(word, "* [")) return;
-    bool after_long = false;
-    for (const kit_token *word = words.at; word < words.end; word++) {
-        bool is_long = kit_token_is(word, "long");
-        const char *spelling = is_long && after_long ? "" : kit_portable_spelling(word);
-        after_long |= is_long;
-        if (word == parameter->name && is_respelled_bool(parameter))
-            kit_print(kit_replace_token(editor, word), BYTE_PREFIX "%.*s", TOKEN_TEXT(*word));
-        else if (spelling && !word->from_macro)
-            kit_print(kit_replace_token(editor, word), "%s", spelling);
-    }
+    const kit_token *word = written_bool(parameter->words);
+    if (!word || word == parameter->name) return;
+    kit_print(kit_replace_token(editor, word), "unsigned char");
+    if (parameter->name && !parameter->name->from_macro)
+        kit_print(kit_replace_token(editor, parameter->name), BYTE_PREFIX "%.*s",
+                  TOKEN_TEXT(*parameter->name));
 }
 
 void kit_respell_parameters(kit_editor *editor, const kit_declaration *kernel)
 {
-    for (size_t i = 0; i < kernel->count; i++)
-        respell(editor, &kernel->parameters[i]);
+    for (const kit_declared_parameter *parameter = kernel->parameters;
+         parameter < kernel->parameters + kernel->count; parameter++) {
+        if (kit_slice_count(parameter->words, "* [")) continue;
+        kit_respell_integer(editor, parameter->words);
+        respell_bool(editor, parameter);
+    }
 }
 
 /* The names of the checks are the messages, since every compiler prints them. */

@@ -8,7 +8,6 @@
 #define INTEGER_WORDS "signed unsigned char short int long"
 #define POINTER_SIZED_SIGNED "ptrdiff_t intptr_t"
 #define POINTER_SIZED_UNSIGNED "size_t uintptr_t"
-#define BOOLS "bool _Bool"
 
 static const kit_type unknown = {TYPE_UNKNOWN, 0};
 
@@ -28,7 +27,7 @@ static kit_type named_type(const kit_names *names, const kit_token *word)
         {"uint64_t ulong " POINTER_SIZED_UNSIGNED, {TYPE_UNSIGNED, 8}},
         {"float", {TYPE_FLOATING, 4}},
         {"double", {TYPE_FLOATING, 8}},
-        {BOOLS, {TYPE_BOOL, 1}},
+        {KIT_BOOLS, {TYPE_BOOL, 1}},
         {"mc_heap_ref", {TYPE_HEAP, 8}},
     };
     const kit_name *name = kit_name_find(names, word);
@@ -38,30 +37,22 @@ static kit_type named_type(const kit_names *names, const kit_token *word)
     return name ? name->type : unknown;
 }
 
-static size_t count_among(kit_slice words, const char *wanted)
-{
-    size_t count = 0;
-    for (; words.at < words.end; words.at++)
-        count += kit_token_is_among(words.at, wanted);
-    return count;
-}
-
 static kit_type integer_type(kit_slice words)
 {
-    kit_type type = {count_among(words, "unsigned") ? TYPE_UNSIGNED : TYPE_SIGNED, 4};
-    if (count_among(words, "long")) type.size = 8;
-    if (count_among(words, "short")) type.size = 2;
-    if (count_among(words, "char")) {
+    kit_type type = {kit_slice_count(words, "unsigned") ? TYPE_UNSIGNED : TYPE_SIGNED, 4};
+    if (kit_slice_count(words, "long")) type.size = 8;
+    if (kit_slice_count(words, "short")) type.size = 2;
+    if (kit_slice_count(words, "char")) {
         type.size = 1;
-        if (!count_among(words, "signed unsigned")) type.class = TYPE_CHAR;
+        if (!kit_slice_count(words, "signed unsigned")) type.class = TYPE_CHAR;
     }
     return type;
 }
 
 static kit_type pointer_type(kit_slice words)
 {
-    return (kit_type){count_among(words, "MC_LOCAL __local") ? TYPE_LOCAL_POINTER : TYPE_POINTER,
-                      8};
+    return (kit_type){
+        kit_slice_count(words, "MC_LOCAL __local") ? TYPE_LOCAL_POINTER : TYPE_POINTER, 8};
 }
 
 kit_type kit_read_type(const kit_names *names, kit_slice words)
@@ -74,8 +65,8 @@ kit_type kit_read_type(const kit_names *names, kit_slice words)
         other = word;
         other_count++;
     }
-    if (count_among(words, "*")) return pointer_type(words);
-    if (count_among(words, INTEGER_WORDS)) return other ? unknown : integer_type(words);
+    if (kit_slice_count(words, "*")) return pointer_type(words);
+    if (kit_slice_count(words, INTEGER_WORDS)) return other ? unknown : integer_type(words);
     return other_count == 1 ? named_type(names, other) : unknown;
 }
 
@@ -99,7 +90,7 @@ static void learn(kit_names *names, const kit_token *word, kit_type type, bool s
 }
 
 /* In `typedef float a, *b`, the later names share the words before the first star or name. */
-void kit_learn_typedef(kit_names *names, kit_slice words, bool sure)
+void kit_learn_typedef(kit_names *names, kit_editor *editor, kit_slice words, bool sure)
 {
     kit_slice first = kit_slice_until(&words, ",");
     const kit_token *name;
@@ -107,6 +98,7 @@ void kit_learn_typedef(kit_names *names, kit_slice words, bool sure)
     if (!name) return;
     kit_slice shared = kit_slice_until(&(kit_slice){first.at, name}, "*");
     kit_type shared_type = kit_read_type(names, shared);
+    kit_respell_integer(editor, shared);
     learn(names, name, type, sure);
     while (kit_slice_take(&words, ",")) {
         kit_slice next = kit_slice_until(&words, ",");
@@ -116,9 +108,16 @@ void kit_learn_typedef(kit_names *names, kit_slice words, bool sure)
     }
 }
 
-const char *kit_portable_spelling(const kit_token *word)
+void kit_respell_integer(kit_editor *editor, kit_slice words)
 {
-    if (kit_token_is_among(word, POINTER_SIZED_SIGNED)) return "long";
-    if (kit_token_is_among(word, POINTER_SIZED_UNSIGNED)) return "unsigned long";
-    return kit_token_is_among(word, BOOLS) ? "unsigned char" : NULL;
+    bool after_long = false;
+    for (const kit_token *word = words.at; word < words.end; word++) {
+        const char *spelling = NULL;
+        if (kit_token_is_among(word, POINTER_SIZED_SIGNED)) spelling = "long";
+        if (kit_token_is_among(word, POINTER_SIZED_UNSIGNED)) spelling = "unsigned long";
+        if (after_long && kit_token_is(word, "long")) spelling = "MC_SCAN_SECOND_LONG";
+        after_long |= kit_token_is(word, "long");
+        if (spelling && !word->from_macro)
+            kit_print(kit_replace_token(editor, word), "%s", spelling);
+    }
 }
