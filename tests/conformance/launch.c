@@ -17,10 +17,13 @@ static const char source[] = SOURCE(
         reals[0] = single; reals[1] = real;
     }
 
-    typedef size_t length;
+    typedef size_t item_count;
     typedef unsigned long long wide;
-    MC_KERNEL void aliases(MC_GLOBAL wide *, length, wide, bool);
-    MC_KERNEL void aliases(MC_GLOBAL wide *out, length a, wide b, bool c) { out[1] = a + b + c; }
+    MC_KERNEL void aliases(MC_GLOBAL wide *, item_count, wide, bool);
+    MC_KERNEL void aliases(MC_GLOBAL wide *out, item_count a, wide b, bool c)
+    {
+        out[1] = a + b + c;
+    }
 
     MC_KERNEL void nothing(void) {}
 

@@ -209,6 +209,14 @@ Test(scanner, keeps_the_users_own_line_directives)
     kit_scan_release(&scan);
 }
 
+Test(scanner, leaves_alone_a_typedef_that_it_cannot_read)
+{
+    kit_scan scan;
+    cr_assert_eq(scan_with("typedef std::size_t n;", NULL, &scan), MC_OK);
+    cr_expect_not_null(strstr(scan.source, "typedef std::size_t n;"));
+    kit_scan_release(&scan);
+}
+
 Test(scanner, reads_twenty_thousand_kernels)
 {
     enum { KERNELS = 20000 };

@@ -98,7 +98,7 @@ void kit_learn_typedef(kit_names *names, kit_editor *editor, kit_slice words, bo
     if (!name) return;
     kit_slice shared = kit_slice_until(&(kit_slice){first.at, name}, "*");
     kit_type shared_type = kit_read_type(names, shared);
-    kit_respell_integer(editor, shared);
+    if (shared_type.class != TYPE_UNKNOWN) kit_respell_integer(editor, shared);
     learn(names, name, type, sure);
     while (kit_slice_take(&words, ",")) {
         kit_slice next = kit_slice_until(&words, ",");
