@@ -8,10 +8,11 @@ namespace
 {
 constexpr uint64_t GAP = 64 * KIB;
 
-// Far from whatever a new process maps. The second suits ThreadSanitizer and 39-bit addresses.
+// Far from whatever a new process maps. The first lies between AddressSanitizer's shadow and
+// Criterion's arenas. The second suits ThreadSanitizer and 39-bit addresses.
 const struct {
     uint64_t base, size;
-} CANDIDATES[] = {{32768 * GIB, 16384 * GIB}, {64 * GIB, 256 * GIB}};
+} CANDIDATES[] = {{17408 * GIB, 15360 * GIB}, {64 * GIB, 256 * GIB}};
 } // namespace
 
 AddressSpace::AddressSpace()

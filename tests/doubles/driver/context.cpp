@@ -198,6 +198,13 @@ CUresult cuCtxSynchronize()
     return cuCtxSynchronize_v2(nullptr);
 }
 
+// The executor's own malloc serves kernels, and has no such limit.
+CUresult cuCtxSetLimit(CUlimit limit, size_t)
+{
+    ENTER(context_and_no_capture);
+    return limit == CU_LIMIT_MALLOC_HEAP_SIZE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags)
 {
     ENTER(context_and_no_capture);

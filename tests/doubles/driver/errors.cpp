@@ -30,6 +30,7 @@ const Error ERRORS[] = {
     ERROR(NOT_FOUND, "no such symbol"),
     ERROR(NOT_READY, "not ready"),
     ERROR(ILLEGAL_ADDRESS, "illegal memory access"),
+    ERROR(LAUNCH_OUT_OF_RESOURCES, "the launch needs too many resources"),
     ERROR(LAUNCH_TIMEOUT, "the launch timed out"),
     ERROR(PEER_ACCESS_ALREADY_ENABLED, "peer access is already enabled"),
     ERROR(CONTEXT_IS_DESTROYED, "the context is destroyed"),

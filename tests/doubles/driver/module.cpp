@@ -53,6 +53,12 @@ Reply load(Context &context, const char *object, size_t size)
     return reply;
 }
 
+// Stands for the limit that a kernel's registers set.
+uint64_t kernel_threads()
+{
+    return setting("KERNEL_THREADS", MAX_BLOCK_THREADS);
+}
+
 bool fits(uint3 size, uint3 limit)
 {
     return size.x - 1 < limit.x && size.y - 1 < limit.y && size.z - 1 < limit.z;
@@ -149,7 +155,7 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
     ENTER(context);
     FIND(Function, function, handle);
     REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, INVALID_VALUE);
-    return answer(value, MAX_BLOCK_THREADS);
+    return answer(value, kernel_threads());
 }
 
 CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -165,6 +171,7 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
     uint3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
     REQUIRE(fits(grid, {INT32_MAX, 65535, 65535}) && fits(block, {1024, 1024, 64}), INVALID_VALUE);
     REQUIRE(block_x * block_y * block_z <= MAX_BLOCK_THREADS, INVALID_VALUE);
+    REQUIRE(block_x * block_y * block_z <= kernel_threads(), LAUNCH_OUT_OF_RESOURCES);
 
     Request request = {};
     request.command = Command::launch;

@@ -36,6 +36,7 @@ const Symbol SYMBOLS[] = {
     SYMBOL(CtxPopCurrent, 4000),
     SYMBOL(CtxPushCurrent, 4000),
     SYMBOL(CtxSetCurrent, 4000),
+    SYMBOL(CtxSetLimit, 3010),
     SYMBOL(CtxSynchronize, 2000),
     VERSION(CtxSynchronize, 13000, _v2),
     SYMBOL(DeviceCanAccessPeer, 4000),

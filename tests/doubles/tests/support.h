@@ -13,8 +13,8 @@
 
 #define GIVES(call, expected) \
     do { \
-        int result = (int)(call); \
-        if (result != (int)(expected)) cr_assert_fail("%s gave %d", #call, result); \
+        int outcome = (int)(call); \
+        if (outcome != (int)(expected)) cr_assert_fail("%s gave %d", #call, outcome); \
     } while (0)
 #define OK(call) GIVES(call, 0)
 

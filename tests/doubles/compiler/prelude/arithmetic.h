@@ -69,6 +69,8 @@ extern "C" {
 double fma(double, double, double);
 float fmaf(float, float, float);
 int abs(int);
+void *malloc(size_t);
+void free(void *);
 void *memcpy(void *, const void *, size_t);
 void *memset(void *, int, size_t);
 int printf(const char *, ...);
