@@ -9,7 +9,8 @@ builds=$(realpath -m "${MC_BUILD_DIR:-$root/build}")
 build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-dev)
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev
   libmimalloc-dev pocl-opencl-icd)
-lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck)
+lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
+  python3-venv)
 
 # Those that need_packages could not install.
 lacking=()

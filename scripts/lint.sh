@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# lint.sh [BUILD_DIR]: clang-format, shellcheck and clang-tidy on all code, tests included.
+# lint.sh [BUILD_DIR]: clang-format, shellcheck, ruff and clang-tidy on all code, tests included.
 # BUILD_DIR is a finished build with the tests on; by default, that of scripts/test.sh.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -27,6 +27,15 @@ compiled() {
   done
 }
 
+# Debian 12 has no ruff, so it comes from PyPI.
+run_ruff() {
+  local environment=$builds/ruff
+  if [[ ! -x $environment/bin/ruff ]]; then
+    python3 -m venv "$environment" && "$environment/bin/pip" install --quiet ruff==0.17.8 || return
+  fi
+  files '*.py' | xargs -0 -r "$environment/bin/ruff" "$@" --no-cache --line-length 100
+}
+
 status=0
 say "clang-format"
 files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' |
@@ -34,6 +43,9 @@ files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' |
 
 say "shellcheck"
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources || status=1
+
+say "ruff"
+run_ruff check && run_ruff format --check || status=1
 
 say "clang-tidy"
 files '*.c' '*.cpp' | compiled |
