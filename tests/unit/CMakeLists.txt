@@ -17,6 +17,13 @@ if(TARGET Criterion::Criterion)
   target_link_options(unit PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
   mc_add_criterion_test(unit unit)
 
+  if(cuda IN_LIST adapters)
+    mc_add_criterion_program(driver_faults driver_faults.c ../conformance/fixture.c)
+    target_link_libraries(driver_faults PRIVATE mc::loader mc_doubles_cuda)
+    add_dependencies(driver_faults mc_adapter_cuda mc_doubles)
+    mc_add_criterion_test(unit.driver_faults driver_faults MC_ADAPTERS=cuda ${environment})
+  endif()
+
   list(JOIN adapters , selection)
   mc_add_criterion_test(conformance.across_adapters conformance
     MC_ADAPTERS=${selection} CRITERION_TEST_PATTERN=between/* ${environment})
