@@ -17,7 +17,7 @@ function(add_part target)
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE mc_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+    CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
     LIBRARY_OUTPUT_DIRECTORY ${folder} RUNTIME_OUTPUT_DIRECTORY ${folder})
 endfunction()
 

@@ -6,7 +6,7 @@
 class Random
 {
   public:
-    explicit Random(uint64_t seed = 0) : state(seed) {}
+    explicit Random(uint64_t seed = 0) noexcept : state(seed) {}
 
     uint64_t next()
     {

@@ -54,6 +54,7 @@ void send_reply(const Reply &reply)
     send(STDIN_FILENO, &reply, sizeof reply, MSG_NOSIGNAL);
 }
 
+// NOLINTNEXTLINE(cert-dcl50-cpp): the compiler checks the format, and signal handlers call this.
 void fault(CUresult result, const char *format, ...)
 {
     Reply reply = {};

@@ -1,7 +1,7 @@
 #include "executor/grid.h"
 
 #include <algorithm>
-#include <deque>
+#include <memory>
 
 #include "executor/counters.h"
 #include "executor/schedule.h"
@@ -11,8 +11,8 @@ Running running;
 namespace
 {
 // Blocks and warps are kept between launches, since stacks are dear.
-std::deque<Block> blocks;
-std::deque<Warp> warps;
+std::vector<std::unique_ptr<Block>> blocks;
+std::vector<std::unique_ptr<Warp>> warps;
 
 Kernel kernel;
 const char *arguments;
@@ -74,8 +74,8 @@ Site site_of(void *const *frame, const void *root_frame)
 
 Warp &warp_at(size_t index)
 {
-    if (index < warps.size()) return warps[index];
-    Warp &warp = warps.emplace_back();
+    if (index < warps.size()) return *warps[index];
+    Warp &warp = *warps.emplace_back(std::make_unique<Warp>());
     warp.queue_slot = -1;
     for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
         warp.lanes[lane].fibre = make_fibre(lane_main);
@@ -87,7 +87,8 @@ Warp &warp_at(size_t index)
 
 Block &resident_block(size_t slot, unsigned warp_count)
 {
-    Block &block = slot < blocks.size() ? blocks[slot] : blocks.emplace_back();
+    if (slot == blocks.size()) blocks.push_back(std::make_unique<Block>());
+    Block &block = *blocks[slot];
     block.warps.clear();
     for (unsigned index = 0; index < warp_count; index++) {
         Warp &warp = warp_at(slot * warp_count + index);
@@ -153,7 +154,7 @@ void run_grid(const Launch &launch, const Kernel &launched, const char *launch_a
         if (step.warp->block->alive == 0) refill(*step.warp->block);
     }
     for (size_t slot = 0; slot < residency.blocks; slot++)
-        if (blocks[slot].alive) report_deadlock(blocks[slot]);
+        if (blocks[slot]->alive) report_deadlock(*blocks[slot]);
 }
 
 uint3 mc_sim_thread_index()
