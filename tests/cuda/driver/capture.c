@@ -1,0 +1,180 @@
+/* All captures here are in the global mode, which objects to the most. */
+#include <unistd.h>
+
+#include "beside.h"
+
+BESIDE_SUITE(capture);
+
+enum { SIZE = 4096 };
+
+static void begin_capture(CUstream stream)
+{
+    DRIVER(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+/* Fails if anything has spoilt the capture. */
+static CUgraphExec end_capture(CUstream stream)
+{
+    CUgraph graph;
+    CUgraphExec executable;
+    DRIVER(StreamEndCapture, stream, &graph);
+    DRIVER(GraphInstantiateWithFlags, &executable, graph, 0);
+    DRIVER(GraphDestroy, graph);
+    return executable;
+}
+
+static void run_and_destroy(CUgraphExec executable, CUstream stream)
+{
+    DRIVER(GraphLaunch, executable, stream);
+    DRIVER(StreamSynchronize, stream);
+    DRIVER(GraphExecDestroy, executable);
+}
+
+static uint64_t reserved_after_trim(mc_pool *pool)
+{
+    uint64_t reserved;
+    OK(mc_pool_trim(pool, 0));
+    OK(mc_pool_get(pool, MC_POOL_RESERVED_BYTES, &reserved));
+    return reserved;
+}
+
+/* The driver says that a graph is gone on a thread of its own, some time later. */
+static void expect_memory_returns(mc_pool *pool)
+{
+    for (int waited = 0; waited < 5000 && reserved_after_trim(pool); waited++)
+        usleep(1000);
+    cr_assert_eq(reserved_after_trim(pool), 0);
+}
+
+static void use_scratch_in_a_graph(size_t size)
+{
+    CUstream stream = stream_of(queue);
+    void *result = device_block(size);
+    void *scratch;
+    mc_pool *pool;
+    OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_queue_wait(queue));
+
+    begin_capture(stream);
+    OK(mc_alloc(queue, size, &scratch));
+    fill_bytes(queue, scratch, 1, size);
+    OK(mc_copy(queue, result, scratch, size));
+    OK(mc_free(queue, scratch));
+    CUgraphExec executable = end_capture(stream);
+    expect_bytes(queue, result, 0, size);
+    cr_assert_geq(reserved_after_trim(pool), size);
+
+    void *later;
+    OK(mc_alloc(queue, size, &later));
+    fill_bytes(queue, later, 2, size);
+    DRIVER(GraphLaunch, executable, stream);
+    run_and_destroy(executable, stream);
+    expect_bytes(queue, result, 1, size);
+    expect_bytes(queue, later, 2, size);
+    OK(mc_free(queue, later));
+    expect_memory_returns(pool);
+}
+
+Test(capture, a_block_stays_the_graphs_until_that_is_released)
+{
+    use_scratch_in_a_graph(256);
+    use_scratch_in_a_graph(5 * MIB);
+}
+
+Test(capture, a_launch_runs_with_each_replay)
+{
+    mc_kernel *count = kernel_of(
+        build(SOURCE(MC_KERNEL void count(MC_GLOBAL uint32_t * sum) { mc_atomic_add(sum, 1); }),
+              NULL),
+        "count");
+    uint32_t *sum = device_block(sizeof *sum);
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(MC_LAUNCH(queue, count, 2, 32, sum));
+    CUgraphExec executable = end_capture(stream);
+    DRIVER(GraphLaunch, executable, stream);
+    run_and_destroy(executable, stream);
+
+    uint32_t counted;
+    download(&counted, sum, sizeof counted);
+    cr_assert_eq(counted, 2 * 2 * 32);
+}
+
+static void *work_elsewhere(void *unused)
+{
+    mc_queue *other;
+    mc_event *event;
+    mc_heap *heap;
+    mc_pool *pool;
+    void *block;
+    bool finished;
+    OK(mc_queue_create(device, &other));
+    OK(mc_event_create(device, &event));
+    for (int kind = MC_MEMORY_DEVICE; kind <= MC_MEMORY_HOST; kind++) {
+        OK(mc_pool_create(device, (mc_memory_kind)kind, &pool));
+        OK(mc_pool_alloc(pool, other, 3 * MIB, 0, &block));
+        fill_bytes(other, block, 9, SIZE);
+        OK(mc_event_record(event, other));
+        OK(mc_event_query(event, &finished));
+        OK(mc_event_wait(event));
+        expect_bytes(other, block, 9, SIZE);
+        OK(mc_free(other, block));
+        OK(mc_pool_destroy(pool));
+    }
+    OK(mc_heap_create(device, MIB, &heap));
+    OK(mc_heap_destroy(heap));
+    OK(mc_event_destroy(event));
+    OK(mc_queue_destroy(other));
+    return unused;
+}
+
+Test(capture, work_on_other_queues_leaves_it_valid)
+{
+    void *block = device_block(SIZE);
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    work_elsewhere(NULL);
+    run_on_thread(work_elsewhere, NULL);
+    fill_bytes(queue, block, 1, SIZE);
+    run_and_destroy(end_capture(stream), stream);
+    expect_bytes(queue, block, 1, SIZE);
+
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    DRIVER(ThreadExchangeStreamCaptureMode, &mode);
+    cr_assert_eq(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+Test(capture, what_a_graph_cannot_hold_is_refused_and_leaves_it_valid)
+{
+    char pageable[SIZE] = {0};
+    void *block = device_block(SIZE);
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    FAILS(mc_queue_wait(queue), MC_ERROR_INVALID_ARGUMENT, "captured");
+    FAILS(mc_copy(queue, block, pageable, SIZE), MC_ERROR_INVALID_ARGUMENT, "pinned");
+    FAILS(mc_copy(queue, pageable, block, SIZE), MC_ERROR_INVALID_ARGUMENT, "pinned");
+    fill_bytes(queue, block, 1, SIZE);
+    run_and_destroy(end_capture(stream), stream);
+    expect_bytes(queue, block, 1, SIZE);
+}
+
+Test(capture, the_legacy_stream_is_refused_beside_a_blocking_stream_only)
+{
+    void *block = device_block(SIZE);
+    mc_queue *legacy;
+    OK(mc_queue_wait(queue));
+    OK(mc_queue_wrap(device, NULL, &legacy));
+
+    begin_capture(stream_of(queue));
+    fill_bytes(legacy, block, 1, SIZE);
+    OK(mc_queue_wait(legacy));
+    DRIVER(GraphExecDestroy, end_capture(stream_of(queue)));
+
+    begin_capture(CU_STREAM_PER_THREAD);
+    FAILS(mc_fill(legacy, block, "", 1, SIZE), MC_ERROR_INVALID_ARGUMENT, "legacy stream");
+    FAILS(mc_queue_wait(legacy), MC_ERROR_INVALID_ARGUMENT, "legacy stream");
+    DRIVER(GraphExecDestroy, end_capture(CU_STREAM_PER_THREAD));
+
+    expect_bytes(legacy, block, 1, SIZE);
+    OK(mc_queue_destroy(legacy));
+}
