@@ -4,9 +4,24 @@
 #include <stdlib.h>
 
 #include "lock.h"
-#include "queue.h"
+#include "pool/pool.h"
 
 static mc_device *devices; /* under kit_lock */
+
+static mc_device *create(mc_context *context, const mc_device_description *description)
+{
+    mc_device *device = calloc(1, sizeof *device);
+    if (!device) return NULL;
+    device->table = kit_loader->table;
+    device->context = context;
+    device->description = *description;
+    if (!kit_pools_add_device(device)) {
+        free(device);
+        return NULL;
+    }
+    device->next = devices;
+    return devices = device;
+}
 
 mc_status kit_device_over(mc_context *context, const mc_device_description *description,
                           mc_device **device)
@@ -15,13 +30,7 @@ mc_status kit_device_over(mc_context *context, const mc_device_description *desc
     mc_device *found = devices;
     while (found && found->context != context)
         found = found->next;
-    if (!found && (found = calloc(1, sizeof *found))) {
-        found->table = kit_loader->table;
-        found->context = context;
-        found->description = *description;
-        found->next = devices;
-        devices = found;
-    }
+    if (!found) found = create(context, description);
     kit_unlock();
     *device = found;
     return found ? MC_OK : kit_fail_host_memory();
@@ -55,7 +64,9 @@ mc_status kit_start(const mc_loader_services *loader)
     static const mc_discovery discovery = {add_device, note};
     kit_loader = loader;
     if (pthread_atfork(NULL, NULL, forget_waiters) != 0) return kit_fail_host_memory();
-    return kit_backend.discover(&discovery);
+    KIT_TRY(kit_pools_start());
+    KIT_TRY(kit_backend.discover(&discovery));
+    return kit_pools_guard_fork();
 }
 
 const char *kit_device_name(const mc_device *device)
@@ -123,15 +134,16 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream)
     return MC_OK;
 }
 
-mc_status kit_device_wait(mc_device *device)
+mc_status kit_device_wait_where(mc_device *device, bool (*wanted)(const mc_queue *queue))
 {
     mc_status status = MC_OK;
     kit_lock();
-    for (mc_queue *queue = LIST_FIRST(&device->queues); queue && status == MC_OK;
-         queue = LIST_NEXT(queue, link)) {
+    for (mc_queue *queue = LIST_FIRST(&device->queues); queue; queue = LIST_NEXT(queue, link)) {
+        if (wanted && !wanted(queue)) continue;
         queue->waiters++;
         kit_unlock();
-        if (!kit_queue_capture_id(queue)) status = kit_backend.stream_sync(queue->stream);
+        mc_status waited = kit_queue_capture_id(queue) ? MC_OK : timeline_wait(queue);
+        if (waited != MC_OK) status = waited;
         kit_lock();
         if (--queue->waiters == 0) kit_wake();
     }
@@ -139,7 +151,7 @@ mc_status kit_device_wait(mc_device *device)
     return status;
 }
 
-void kit_device_reclaim(mc_device *device)
+mc_status kit_device_wait(mc_device *device)
 {
-    (void)device;
+    return kit_device_wait_where(device, NULL);
 }

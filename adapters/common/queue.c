@@ -4,8 +4,17 @@
 
 #include "heap/heap.h"
 #include "lock.h"
+#include "pool/pool.h"
 
 static uint64_t last_serial; /* under kit_lock */
+
+/* From now on, every allocation and free on the queue asks whether it is being captured. */
+static void note_exposure(mc_queue *queue)
+{
+    if (kit_backend.context_supports(queue->device->context, MC_CAN_CAPTURE) != MC_OK) return;
+    queue->capturable = true;
+    queue->cache_key = &queue->cache_key;
+}
 
 /* Takes over the stream, also when it fails. */
 static mc_status adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)
@@ -18,7 +27,8 @@ static mc_status adopt(mc_device *device, mc_stream *stream, bool exposed, mc_qu
     queue->table = device->table;
     queue->device = device;
     queue->stream = stream;
-    queue->exposed = exposed;
+    kit_pools_add_queue(queue);
+    if (exposed) note_exposure(queue);
     kit_lock();
     queue->serial = ++last_serial;
     LIST_INSERT_HEAD(&device->queues, queue, link);
@@ -52,7 +62,7 @@ static mc_status expose(mc_queue *queue, void **native_queue)
     KIT_REQUIRE(native_queue);
     *native_queue = NULL;
     KIT_TRY(kit_backend.stream_native(queue->stream, native_queue));
-    queue->exposed = true;
+    note_exposure(queue);
     return MC_OK;
 }
 
@@ -73,16 +83,9 @@ mc_status kit_queue_device(mc_queue *queue, mc_device **device)
     return kit_finish(get_device(queue, device), "mc_queue_device");
 }
 
-uint64_t kit_queue_capture_id(mc_queue *queue)
-{
-    uint64_t id = 0;
-    if (!queue->exposed || kit_backend.stream_capture_id(queue->stream, &id) != MC_OK) return 0;
-    return id;
-}
-
 static mc_status wait_for(mc_queue *queue)
 {
-    KIT_TRY(kit_backend.stream_sync(queue->stream));
+    KIT_TRY(kit_pools_wait(queue));
     return kit_heap_after_wait(queue);
 }
 
@@ -94,6 +97,9 @@ mc_status kit_queue_wait(mc_queue *queue)
 mc_status kit_queue_destroy(mc_queue *queue)
 {
     mc_status status = kit_finish(wait_for(queue), "mc_queue_destroy");
+    /* A wait that failed may have left work running on blocks which are about to be reused. */
+    if (status != MC_OK) timeline_wait(queue);
+    kit_pools_remove_queue(queue);
     kit_lock();
     while (queue->waiters)
         kit_sleep();

@@ -115,17 +115,17 @@ MC_API mc_status mc_pool_destroy(mc_pool *pool);
 
 typedef enum {
     /* The most that the pool may reserve; UINT64_MAX, the default, is none. Setting it trims the
-     * pool to fit, and is refused if the live blocks do not allow that. */
+     * pool as far as the live blocks allow, and the pool does not grow while it is above. */
     MC_POOL_LIMIT_BYTES,
     MC_POOL_LIVE_BLOCKS,
     MC_POOL_LIVE_BYTES,          /* the live blocks' usable sizes */
     MC_POOL_RESERVED_BYTES,      /* held from the driver */
     MC_POOL_PEAK_RESERVED_BYTES, /* setting a peak to 0 starts it afresh */
     MC_POOL_DRIVER_CALLS,        /* calls that obtain or return memory */
-    /* Never below the true peak of MC_POOL_LIVE_BYTES. Also counts what was in threads' caches. */
+    /* Exact while one thread uses one queue; otherwise off by at most what the caches hold. */
     MC_POOL_PEAK_LIVE_BYTES,
-    /* While more than this is reserved, idle memory goes back to the driver whenever a queue of the
-     * device has been waited for. UINT64_MAX, the default, keeps everything. */
+    /* While more than this is reserved, idle memory goes back to the driver in each mc_queue_wait
+     * on the device. UINT64_MAX, the default, keeps everything. */
     MC_POOL_RELEASE_THRESHOLD_BYTES
 } mc_pool_key;
 

@@ -1,0 +1,203 @@
+/* From a request to a block. A cached slot takes no lock; everything else does. */
+#include "allocate.h"
+
+#include "cache.h"
+#include "depot.h"
+#include "exhaustion.h"
+#include "hold.h"
+#include "interop.h"
+#include "order.h"
+#include "place.h"
+
+/* Under the lock */
+
+static inline mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, size_t size,
+                              size_t alignment, bool may_be_small)
+{
+    if (UNLIKELY(size > pool->largest_block || alignment > LARGEST_REQUEST))
+        return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the pool can never hold such a block");
+    size = round_up(size, GRAIN);
+    *request = (pool_request){.pool = pool,
+                              .lane = lane_for(pool, queue),
+                              .size = size,
+                              .alignment = alignment,
+                              .block_size = size,
+                              .block_alignment = alignment,
+                              .arena = ARENA_LARGE,
+                              .size_class = NO_CLASS};
+    if (UNLIKELY(!request->lane)) return kit_fail_host_memory();
+    if (size <= LARGEST_SLOT && may_be_small && pool->roomy) {
+        request->arena = ARENA_SMALL;
+        if (slab_class_size[slab_class_of(size)] % alignment == 0) {
+            request->size_class = slab_class_of(size);
+            request->size = request->alignment = SLAB_BYTES;
+        }
+    }
+    return LIKELY(request_reuse(request)) ? MC_OK : place(request);
+}
+
+static pool_block block_from(const pool_request *request)
+{
+    if (!request->slab) return (pool_block){.extent = request->extent};
+    return (pool_block){.slab = request->slab, .slot = slab_take(request->slab, &(uint32_t){1})};
+}
+
+/* A graph may run at any time, on any stream, so it gets clean memory. */
+OUT_OF_LINE static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture,
+                                            size_t size, size_t alignment, void **ptr)
+{
+    if (size <= pool->largest_block &&
+        hold_lend_again(pool, queue, capture, round_up(size, GRAIN), alignment, ptr))
+        return MC_OK;
+    pool_request request;
+    KIT_TRY(serve(&request, pool, NULL, size, alignment, true));
+    pool_block block = block_from(&request);
+    KIT_TRY(hold_lend_to_graph(&block, queue, capture));
+    *ptr = (void *)block_start(&block);
+    return MC_OK;
+}
+
+static inline mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                 void **ptr)
+{
+    pool_request request;
+    KIT_TRY(serve(&request, pool, queue, size, alignment, true));
+    pool_cache *cache = request.slab ? cache_open(pool, queue) : NULL;
+    if (cache) {
+        cache_bin *bin = &cache->bins[request.slab->size_class];
+        cache_refill(cache, request.slab);
+        *ptr = (void *)cache_pop(cache, bin, this_thread->stamp)->address;
+    } else {
+        pool_block block = block_from(&request);
+        block_lend(&block);
+        *ptr = (void *)block_start(&block);
+    }
+    return MC_OK;
+}
+
+static inline mc_status allocate_locked(mc_pool *pool, mc_queue *queue, uint64_t capture,
+                                        size_t size, size_t alignment, void **ptr)
+{
+    mc_status status;
+    do {
+        status = capture ? try_in_capture(pool, queue, capture, size, alignment, ptr)
+                         : try_once(pool, queue, size, alignment, ptr);
+        if (LIKELY(status != MC_ERROR_OUT_OF_MEMORY)) return status;
+    } while (exhaustion_ask_callback(pool, size));
+    exhaustion_explain(pool, size);
+    return status;
+}
+
+static mc_status reserve(mc_pool *pool, size_t size)
+{
+    pool_request request;
+    mc_status status = size ? serve(&request, pool, NULL, size, GRAIN, false) : MC_OK;
+    if (status == MC_ERROR_OUT_OF_MEMORY) exhaustion_explain(pool, size);
+    if (status != MC_OK || !size) return status;
+    pool_block block = block_from(&request);
+    order_release(&block, NULL);
+    pool->prepaid = true;
+    return MC_OK;
+}
+
+mc_status kit_pool_reserve(mc_pool *pool, size_t size)
+{
+    return kit_finish(UNDER_LOCK(pool->depot, reserve(pool, size)), "mc_pool_reserve(size=%zu)",
+                      size);
+}
+
+/* Without it */
+
+static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t size, void **ptr)
+{
+    cache_bin *bin = &cache->bins[slab_class_of(size)];
+    if (UNLIKELY(!bin->first)) return false;
+    *ptr = (void *)cache_pop(cache, bin, self->stamp)->address;
+    return true;
+}
+
+/* The fast path: the same pool and queue as in this thread's last call. */
+static inline bool take_from_current_cache(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
+{
+    if (UNLIKELY(size - 1 >= LARGEST_SLOT || !ptr)) return false;
+    pool_thread *self = this_thread;
+    pool_cache *cache = self->cache;
+    thread_enter(self);
+    bool taken = LIKELY(cache_is_open_for(cache, LOAD(queue->cache_key))) &&
+                 LIKELY(cache->pool == pool) && take_from(cache, self, size, ptr);
+    thread_leave(self);
+    return taken;
+}
+
+static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                void **ptr)
+{
+    pool_thread *self = this_thread;
+    const void *key = cache_key(pool->depot, queue);
+    if (!key || !thread_has_record() || (slab_class_size[slab_class_of(size)] & (alignment - 1)))
+        return false;
+    thread_enter(self);
+    pool_cache *cache = cache_switch(self, pool, key);
+    bool taken = cache && take_from(cache, self, size, ptr);
+    thread_leave(self);
+    return taken;
+}
+
+static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                 void **ptr)
+{
+    KIT_REQUIRE(ptr);
+    *ptr = NULL;
+    if (UNLIKELY(!size)) return MC_OK;
+    uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
+    if (size <= LARGEST_SLOT) {
+        /* Slots are aligned to their size if that is a power of two. */
+        if (size < alignment && alignment <= LARGEST_SLOT) size = alignment;
+        if (!capture && take_from_any_cache(pool, queue, size, alignment, ptr)) return MC_OK;
+    }
+    return UNDER_LOCK(pool->depot, allocate_locked(pool, queue, capture, size, alignment, ptr));
+}
+
+mc_status pool_check_request(const mc_pool *pool, const mc_queue *queue, size_t alignment)
+{
+    if (alignment & (alignment - 1))
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the alignment is not a power of two");
+    if (queue && (!kit_owns(queue) || queue->depot != pool->depot))
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                        "the queue and the pool are of different devices");
+    return MC_OK;
+}
+
+mc_status pool_allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
+{
+    if (ptr) *ptr = NULL;
+    KIT_TRY(pool_check_request(pool, queue, alignment));
+    return allocate(pool, queue, size, larger(alignment, GRAIN), ptr);
+}
+
+OUT_OF_LINE static mc_status alloc_slowly(mc_queue *queue, size_t size, void **ptr)
+{
+    return kit_finish(allocate(&queue->depot->defaults[MC_MEMORY_DEVICE], queue, size, GRAIN, ptr),
+                      "mc_alloc(size=%zu)", size);
+}
+
+mc_status kit_alloc(mc_queue *queue, size_t size, void **ptr)
+{
+    mc_pool *pool = &queue->depot->defaults[MC_MEMORY_DEVICE];
+    return take_from_current_cache(pool, queue, size, ptr) ? MC_OK : alloc_slowly(queue, size, ptr);
+}
+
+OUT_OF_LINE static mc_status pool_alloc_slowly(mc_pool *pool, mc_queue *queue, size_t size,
+                                               size_t alignment, void **ptr)
+{
+    return kit_finish(pool_allocate(pool, queue, size, alignment, ptr),
+                      "mc_pool_alloc(size=%zu, alignment=%zu)", size, alignment);
+}
+
+mc_status kit_pool_alloc(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
+{
+    bool plain = alignment <= GRAIN && !(alignment & (alignment - 1)) && queue &&
+                 kit_table_of(queue) == pool->table;
+    if (LIKELY(plain) && take_from_current_cache(pool, queue, size, ptr)) return MC_OK;
+    return pool_alloc_slowly(pool, queue, size, alignment, ptr);
+}

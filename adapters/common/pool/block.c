@@ -1,0 +1,102 @@
+#include "block.h"
+
+#include "cache.h"
+#include "lookup.h"
+
+static mc_status refuse_dead(void)
+{
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                    "the address is in no live block: it was freed already, or never allocated");
+}
+
+static bool find_slot(pool_depot *depot, uintptr_t address, pool_block *block)
+{
+    pool_slab *slab = slab_at(depot, address);
+    if (!slab) return false;
+    *block = (pool_block){.slab = slab, .slot = slab_slot(slab, address)};
+    return true;
+}
+
+mc_status block_around(pool_depot *depot, const void *ptr, pool_block *block)
+{
+    uintptr_t address = (uintptr_t)ptr;
+    *block = (pool_block){.extent = (pool_extent *)*hash_find(&depot->extents, address)};
+    if (block->extent) return MC_OK;
+    if (find_slot(depot, address, block)) {
+        if (is_stamp(LOAD(block->slot->state))) return MC_OK;
+    } else {
+        pool_region *region = region_at(depot, address);
+        if (!region)
+            return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                            "the address is in no pool of this device: it is foreign, or was "
+                            "freed long ago");
+        block->extent = lookup_extent(region, address);
+        if (block->extent->use != EXTENT_UNUSED) return MC_OK;
+    }
+    return refuse_dead();
+}
+
+mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block)
+{
+    KIT_TRY(block_around(depot, ptr, block));
+    uintptr_t start = block_start(block);
+    if (start == (uintptr_t)ptr) return MC_OK;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the address is %zu bytes inside the block at %p",
+                    (size_t)((uintptr_t)ptr - start), (void *)start);
+}
+
+/* The caller's own cache is settled first, which makes the peak exact for one thread. */
+void pool_count_live(mc_pool *pool, int64_t bytes)
+{
+    if (this_thread->cache->pool == pool) cache_settle(this_thread->cache);
+    pool->live_bytes += bytes;
+    if (pool->live_bytes > pool->peak_live_bytes) pool->peak_live_bytes = pool->live_bytes;
+}
+
+void block_lend(const pool_block *block)
+{
+    mc_pool *pool = block_pool(block);
+    if (block->slot) {
+        STORE(block->slot->state, common_stamp());
+    } else {
+        block->extent->use = EXTENT_LIVE;
+        hash_add(&pool->depot->extents, &block->extent->entry);
+    }
+    pool->lent_blocks++;
+    pool_count_live(pool, (int64_t)block_size(block));
+}
+
+/* Replaces a live slot's stamp, which it gives, against frees that take no lock. */
+static uintptr_t restamp(pool_slot *slot, uintptr_t replacement)
+{
+    uintptr_t state = atomic_load(&slot->state);
+    while (is_stamp(state)) {
+        thread_revoke(state);
+        if (atomic_compare_exchange_strong(&slot->state, &state, replacement)) break;
+    }
+    return state;
+}
+
+mc_status block_take_back(const pool_block *block, bool *held)
+{
+    mc_pool *pool = block_pool(block);
+    if (block->slot) {
+        uintptr_t stamp = restamp(block->slot, 0);
+        if (!is_stamp(stamp)) return refuse_dead();
+        *held = stamp == held_stamp();
+    } else {
+        *held = block->extent->use == EXTENT_HELD;
+        block->extent->use = EXTENT_UNUSED;
+        hash_unlink(&pool->depot->extents, hash_find(&pool->depot->extents, block->extent->start));
+    }
+    pool->lent_blocks--;
+    pool_count_live(pool, -(int64_t)block_size(block));
+    return MC_OK;
+}
+
+mc_status block_mark_held(const pool_block *block)
+{
+    if (block->slot) return is_stamp(restamp(block->slot, held_stamp())) ? MC_OK : refuse_dead();
+    block->extent->use = EXTENT_HELD;
+    return MC_OK;
+}

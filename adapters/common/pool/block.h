@@ -1,0 +1,43 @@
+/* Blocks of either sort, under the lock: finding them, and making them live or dead. */
+#ifndef KIT_POOL_BLOCK_H
+#define KIT_POOL_BLOCK_H
+
+#include "slab.h"
+
+/* Finds the live block that starts at `ptr`, or that contains it, or says why there is none. */
+mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block);
+mc_status block_around(pool_depot *depot, const void *ptr, pool_block *block);
+
+/* Makes a dead block live. */
+void block_lend(const pool_block *block);
+
+/* Makes a live block dead, and says whether it has a hold. Fails if another thread was first. */
+mc_status block_take_back(const pool_block *block, bool *held);
+
+/* Sends the free of a live block through its hold. Fails if another thread has freed it. */
+mc_status block_mark_held(const pool_block *block);
+
+/* Changes the pool's live bytes, and with them its peak. */
+void pool_count_live(mc_pool *pool, int64_t bytes);
+
+static inline pool_region *block_region(const pool_block *block)
+{
+    return (block->slot ? block->slab->extent : block->extent)->region;
+}
+
+static inline mc_pool *block_pool(const pool_block *block)
+{
+    return block_region(block)->pool;
+}
+
+static inline uintptr_t block_start(const pool_block *block)
+{
+    return block->slot ? block->slot->address : block->extent->start;
+}
+
+static inline size_t block_size(const pool_block *block)
+{
+    return block->slot ? slab_class_size[block->slab->size_class] : block->extent->size;
+}
+
+#endif

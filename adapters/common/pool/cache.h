@@ -1,0 +1,96 @@
+/* Each thread's free slots, for one pool and one queue. A cache is changed by its thread while that
+ * is busy and the cache open, or under the lock: by its thread, or by whoever has closed it. */
+#ifndef KIT_POOL_CACHE_H
+#define KIT_POOL_CACHE_H
+
+#include "slab.h"
+#include "thread.h"
+
+typedef struct {
+    pool_slot *first;
+    uint32_t room; /* for this many more */
+    uint32_t size;
+} cache_bin;
+
+struct pool_cache {
+    hash_entry entry;               /* in its thread's table */
+    _Atomic(const void *) open_for; /* its key, or NULL while closed */
+    mc_pool *pool;
+    const void *family;
+    int64_t live_bytes, peak_live_bytes; /* changes since it was last settled */
+    cache_bin bins[CLASS_COUNT];
+
+    pool_depot *depot;
+    mc_queue *queue;   /* NULL on a synchronous device */
+    atomic_bool ended; /* its pool or queue is gone; setting this leaves it to its thread */
+    LIST_ENTRY(pool_cache) link;
+};
+
+extern pool_cache closed_cache;
+
+/* Where work has always finished, all queues share a cache. NULL where no cache serves. */
+static inline const void *cache_key(const pool_depot *depot, const mc_queue *queue)
+{
+    return depot->device->description.synchronous ? (const void *)depot : queue;
+}
+
+static inline bool cache_is_open_for(pool_cache *cache, const void *key)
+{
+    return atomic_load(&cache->open_for) == key;
+}
+
+static inline pool_slot *cache_pop(pool_cache *cache, cache_bin *bin, uintptr_t stamp)
+{
+    pool_slot *slot = bin->first;
+    bin->first = slot_next(slot);
+    bin->room++;
+    STORE(slot->state, stamp);
+    int64_t live = cache->live_bytes += bin->size;
+    cache->peak_live_bytes = live > cache->peak_live_bytes ? live : cache->peak_live_bytes;
+    return slot;
+}
+
+static inline void cache_push(pool_cache *cache, cache_bin *bin, pool_slot *slot)
+{
+    bin->first = slot_prepend(slot, bin->first);
+    bin->room--;
+    cache->live_bytes -= bin->size;
+}
+
+/* For a busy thread: makes its open cache for this pool and key the current one, and gives that. */
+pool_cache *cache_switch(pool_thread *self, const mc_pool *pool, const void *key);
+
+/* For a thread that is ending. */
+void cache_drop_all(pool_thread *self);
+
+/* The rest need the lock. */
+
+/* This thread's cache, open and current. NULL if it cannot have one. */
+pool_cache *cache_open(mc_pool *pool, mc_queue *queue);
+
+/* Fills an empty bin from a slab that has free slots. */
+void cache_refill(pool_cache *cache, pool_slab *slab);
+
+/* Takes a dead slot, making room for it if need be. */
+void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot);
+
+static inline void cache_settle(pool_cache *cache)
+{
+    mc_pool *pool = cache->pool;
+    int64_t peak = pool->live_bytes + cache->peak_live_bytes;
+    if (peak > pool->peak_live_bytes) pool->peak_live_bytes = peak;
+    pool->live_bytes += cache->live_bytes;
+    cache->live_bytes = cache->peak_live_bytes = 0;
+}
+
+/* These two act on every thread's caches of one pool, or with NULL of all. */
+void cache_close_all(pool_depot *depot, mc_pool *pool);
+void cache_empty_all(pool_depot *depot, mc_pool *pool);
+
+/* Makes the pool's live bytes exact, and gives its live blocks. */
+uint64_t cache_count_live(mc_pool *pool);
+
+void cache_end_for_pool(mc_pool *pool);
+void cache_end_for_queue(mc_queue *queue);
+
+#endif

@@ -1,0 +1,203 @@
+/* The allocations that do more than find a block: zeroed, pitched and resized. */
+#include "allocate.h"
+#include "depot.h"
+#include "extent.h"
+#include "hold.h"
+#include "memory/peers.h"
+#include "order.h"
+#include "region.h"
+
+/* Saturates, so that a product which is too large is refused as any such size is. */
+static size_t product(size_t a, size_t b)
+{
+    size_t result;
+    return __builtin_mul_overflow(a, b, &result) ? SIZE_MAX : result;
+}
+
+/* Whether the caller may look at a block as soon as it has it. */
+static bool is_due_on_return(const mc_pool *pool, const mc_queue *queue)
+{
+    return !pool->synchronous && (!queue || pool->spec.kind != MC_MEMORY_DEVICE);
+}
+
+/* Frees a new block if the step before has failed. */
+static mc_status undo(mc_status status, mc_pool *pool, mc_queue *queue, void *ptr)
+{
+    if (status != MC_OK) pool_free(pool->depot, pool, queue, ptr);
+    return status;
+}
+
+static mc_status zero(mc_pool *pool, mc_queue *queue, void *ptr, size_t size)
+{
+    static const uint32_t pattern = 0;
+    size = round_up(size, sizeof pattern);
+    if (queue && !is_due_on_return(pool, queue))
+        return kit_backend.stream_fill(queue->stream, ptr, &pattern, sizeof pattern, size);
+    mc_stream *stream;
+    KIT_TRY(kit_service_stream(pool->depot->device, &stream));
+    KIT_TRY(kit_backend.stream_fill(stream, ptr, &pattern, sizeof pattern, size));
+    return kit_backend.stream_sync(stream);
+}
+
+static mc_status allocate_zeroed(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                 void **ptr)
+{
+    KIT_TRY(pool_allocate(pool, queue, size, alignment, ptr));
+    mc_status status = size ? undo(zero(pool, queue, *ptr, size), pool, queue, *ptr) : MC_OK;
+    if (status != MC_OK) *ptr = NULL;
+    return status;
+}
+
+mc_status kit_pool_calloc(mc_pool *pool, mc_queue *queue, size_t count, size_t item_size,
+                          size_t alignment, void **ptr)
+{
+    return kit_finish(allocate_zeroed(pool, queue, product(count, item_size), alignment, ptr),
+                      "mc_pool_calloc(count=%zu, item_size=%zu, alignment=%zu)", count, item_size,
+                      alignment);
+}
+
+static mc_status allocate_pitched(mc_pool *pool, mc_queue *queue, size_t width, size_t height,
+                                  size_t *pitch, void **ptr)
+{
+    if (ptr) *ptr = NULL;
+    KIT_REQUIRE(pitch);
+    *pitch = 0;
+    size_t row = width > LARGEST_REQUEST ? width : round_up(width, GRAIN);
+    KIT_TRY(pool_allocate(pool, queue, product(row, height), 0, ptr));
+    *pitch = row;
+    return MC_OK;
+}
+
+mc_status kit_pool_alloc_pitched(mc_pool *pool, mc_queue *queue, size_t width, size_t height,
+                                 size_t *pitch, void **ptr)
+{
+    return kit_finish(allocate_pitched(pool, queue, width, height, pitch, ptr),
+                      "mc_pool_alloc_pitched(width=%zu, height=%zu)", width, height);
+}
+
+/* Resizing in place, under the lock */
+
+static void shrink(pool_extent *extent, mc_queue *queue, size_t size)
+{
+    pool_block rest = {.extent = extent_split(extent, size)};
+    pool_count_live(extent->region->pool, -(int64_t)rest.extent->size);
+    order_release(&rest, queue);
+}
+
+static bool enlarge(pool_extent *extent, mc_queue *queue, size_t size)
+{
+    mc_pool *pool = extent->region->pool;
+    pool_lane *lane = lane_for(pool, queue);
+    size_t more = size - extent->size;
+    if (!lane) return false;
+    region_extend_after(extent, lane, more);
+    pool_extent *next = extent->after;
+    if (!extent_is_free_for(next, lane) || next->size < more || extent_stock(pool) != MC_OK)
+        return false;
+    pool_lane *source = next->lane;
+    next = extent_cut(next, next->start, more);
+    if (region_back(next) != MC_OK) {
+        extent_release(next, source);
+        return false;
+    }
+    extent_absorb_next(extent);
+    pool_count_live(pool, (int64_t)more);
+    return true;
+}
+
+/* A block with a hold keeps its bounds, since its claims are on all of it. */
+static bool resize(const pool_block *block, mc_queue *queue, bool captured, size_t size)
+{
+    mc_pool *pool = block_pool(block);
+    size_t usable = block_size(block);
+    if (size > pool->largest_block) return size <= usable;
+    size = round_up(size, GRAIN);
+    if (block->slot) return size <= usable && size >= usable / 2;
+    if (captured || block->extent->use == EXTENT_HELD || size == usable ||
+        extent_stock(pool) != MC_OK)
+        return size <= usable;
+    if (size > usable) return enlarge(block->extent, queue, size);
+    shrink(block->extent, queue, size);
+    return true;
+}
+
+typedef struct {
+    mc_pool *pool;
+    mc_queue *queue;
+    bool captured;
+    size_t size, alignment;
+    void *old;
+    size_t old_size;
+    bool in_place;
+} resizing;
+
+static mc_status try_in_place(resizing *job)
+{
+    pool_block block;
+    KIT_TRY(block_at(job->pool->depot, job->old, &block));
+    if (block_pool(&block) != job->pool) return pool_refuse_other_pool();
+    job->old_size = block_size(&block);
+    job->in_place = (uintptr_t)job->old % job->alignment == 0 &&
+                    resize(&block, job->queue, job->captured, job->size);
+    return MC_OK;
+}
+
+/* Moving */
+
+static mc_status copy_over(const resizing *job, void *to)
+{
+    mc_stream *stream = job->queue ? job->queue->stream : NULL;
+    if (!stream) KIT_TRY(kit_service_stream(job->pool->depot->device, &stream));
+    KIT_TRY(kit_backend.stream_copy(stream, to, job->old, smaller(job->size, job->old_size)));
+    return is_due_on_return(job->pool, job->queue) ? kit_backend.stream_sync(stream) : MC_OK;
+}
+
+static mc_status move(const resizing *job, void **ptr)
+{
+    mc_pool *pool = job->pool;
+    if (job->captured && is_due_on_return(pool, job->queue))
+        return kit_fail(MC_ERROR_UNSUPPORTED,
+                        "a host or shared block cannot move during a capture");
+    void *moved;
+    mc_status status = pool_allocate(pool, job->queue, job->size, job->alignment, &moved);
+    if (status != MC_OK) {
+        bool can_stay = job->size <= job->old_size && (uintptr_t)job->old % job->alignment == 0;
+        return can_stay ? MC_OK : status;
+    }
+    KIT_TRY(undo(copy_over(job, moved), pool, job->queue, moved));
+    KIT_TRY(undo(pool_free(pool->depot, pool, job->queue, job->old), pool, job->queue, moved));
+    *ptr = moved;
+    return MC_OK;
+}
+
+static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                            void **ptr)
+{
+    KIT_REQUIRE(ptr);
+    if (!*ptr) return pool_allocate(pool, queue, size, alignment, ptr);
+    KIT_TRY(pool_check_request(pool, queue, alignment));
+    if (!size) {
+        KIT_TRY(pool_free(pool->depot, pool, queue, *ptr));
+        *ptr = NULL;
+        return MC_OK;
+    }
+    if (!queue && !pool->synchronous) KIT_TRY(kit_wait_for_memory_users(pool->depot->device));
+    resizing job = {.pool = pool,
+                    .queue = queue,
+                    .captured = queue && kit_queue_capture_id(queue),
+                    .size = size,
+                    .alignment = larger(alignment, GRAIN),
+                    .old = *ptr};
+    /* Whether it moves or not, the host may then read what the queue has written. */
+    if (queue && !job.captured && is_due_on_return(pool, queue)) KIT_TRY(timeline_wait(queue));
+    KIT_TRY(UNDER_LOCK(pool->depot, try_in_place(&job)));
+    return job.in_place ? MC_OK : move(&job, ptr);
+}
+
+mc_status kit_pool_realloc(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                           void **ptr)
+{
+    return kit_finish(reallocate(pool, queue, size, alignment, ptr),
+                      "mc_pool_realloc(%p, size=%zu, alignment=%zu)", ptr ? *ptr : NULL, size,
+                      alignment);
+}

@@ -1,0 +1,81 @@
+/* How a device's pools begin, and how they come through a fork. */
+#include "depot.h"
+
+#include <stdlib.h>
+
+#include "cache.h"
+#include "exhaustion.h"
+#include "lock.h"
+#include "options.h"
+#include "pool.h"
+#include "slab.h"
+
+/* Oldest first, and only appended to, under kit_lock. */
+static pool_depot *depots, **depots_end = &depots;
+static pool_depot *last_locked; /* by the thread that forks */
+
+mc_status kit_pools_start(void)
+{
+    KIT_TRY(pool_read_environment());
+    slab_plan_classes();
+    return threads_start();
+}
+
+bool kit_pools_add_device(mc_device *device)
+{
+    pool_depot *depot = calloc(1, sizeof *depot);
+    if (!depot) return false;
+    depot->device = device;
+    pthread_mutex_init(&depot->lock, NULL);
+    TAILQ_INIT(&depot->queues);
+    hash_start(&depot->extents);
+    hash_start(&depot->holds);
+    hash_start(&depot->imports);
+    pool_start(&depot->defaults[MC_MEMORY_DEVICE], depot, &(mc_pool_options){0});
+    *depots_end = depot;
+    depots_end = &depot->next;
+    device->depot = depot;
+    return true;
+}
+
+static pool_depot *follow(pool_depot *const *link)
+{
+    kit_lock();
+    pool_depot *depot = *link;
+    kit_unlock();
+    return depot;
+}
+
+static void before_fork(void)
+{
+    pool_depot *last = NULL;
+    for (pool_depot *depot = follow(&depots); depot; depot = follow(&depot->next)) {
+        depot_lock(depot);
+        cache_close_all(depot, NULL);
+        last = depot;
+    }
+    if (last) last_locked = last;
+}
+
+static void after_fork(void)
+{
+    pool_depot *last = last_locked;
+    for (pool_depot *depot = depots; last; depot = depot->next) {
+        depot_unlock(depot);
+        if (depot == last) return;
+    }
+}
+
+static void after_fork_in_child(void)
+{
+    threads_forget_others();
+    for (pool_depot *depot = depots; depot; depot = depot->next)
+        exhaustion_forget_other_threads(depot);
+    after_fork();
+}
+
+mc_status kit_pools_guard_fork(void)
+{
+    if (pthread_atfork(before_fork, after_fork, after_fork_in_child) == 0) return MC_OK;
+    return kit_fail_host_memory();
+}

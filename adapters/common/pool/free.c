@@ -1,0 +1,132 @@
+/* From a pointer back to free memory. A slot that a cache has room for takes no lock. */
+#include "allocate.h"
+#include "cache.h"
+#include "depot.h"
+#include "hold.h"
+#include "memory/peers.h"
+#include "order.h"
+
+mc_status pool_refuse_other_pool(void)
+{
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the block is of another pool");
+}
+
+static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                    uint64_t capture, void *ptr)
+{
+    pool_block block;
+    bool held;
+    KIT_TRY(block_at(depot, ptr, &block));
+    mc_pool *pool = block_pool(&block);
+    if (only && pool != only) return pool_refuse_other_pool();
+    KIT_TRY(block_take_back(&block, &held));
+    if (UNLIKELY(held || capture)) {
+        hold_release(&block, queue, capture);
+        return MC_OK;
+    }
+    pool_cache *cache = block.slot ? cache_open(pool, queue) : NULL;
+    if (cache && cache->family == LOAD(block.slab->family))
+        cache_keep(cache, block.slab->size_class, block.slot);
+    else
+        order_release(&block, queue);
+    return MC_OK;
+}
+
+/* Makes a slot dead, unless it is so already, has a hold, or is another thread's privilege. */
+static inline bool kill_slot(const pool_thread *self, pool_slot *slot, bool may_contend)
+{
+    uintptr_t state = LOAD(slot->state);
+    if (LIKELY(state == atomic_load(&self->privilege))) return true;
+    if (!may_contend) return false;
+    state = atomic_load(&slot->state); /* acquires the record that a stamp leads to */
+    return is_stamp(state) && state != held_stamp() && !stamp_is_privileged(state) &&
+           atomic_compare_exchange_strong(&slot->state, &state, 0);
+}
+
+static inline bool give_to(pool_cache *cache, const pool_thread *self, pool_slab *slab,
+                           uintptr_t address, bool may_contend)
+{
+    pool_slot *slot = slab_slot(slab, address);
+    cache_bin *bin = &cache->bins[slab->size_class];
+    if (UNLIKELY(LOAD(slab->family) != cache->family) || UNLIKELY(slot->address != address) ||
+        UNLIKELY(!bin->room) || UNLIKELY(!kill_slot(self, slot, may_contend)))
+        return false;
+    cache_push(cache, bin, slot);
+    return true;
+}
+
+/* The fast path: this thread's own slot, with the pool and queue of its last call. */
+static inline bool give_to_current_cache(mc_queue *queue, uintptr_t address)
+{
+    pool_thread *self = this_thread;
+    pool_cache *cache = self->cache;
+    thread_enter(self);
+    pool_slab *slab = LIKELY(cache_is_open_for(cache, LOAD(queue->cache_key)))
+                          ? slab_guess(queue->depot, address)
+                          : NULL;
+    bool given = LIKELY(slab) && give_to(cache, self, slab, address, false);
+    thread_leave(self);
+    return given;
+}
+
+OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                          uintptr_t address)
+{
+    pool_thread *self = this_thread;
+    const void *key = cache_key(depot, queue);
+    if (!key || !thread_has_record()) return false;
+    thread_enter(self);
+    pool_slab *slab = slab_at(depot, address);
+    pool_cache *cache =
+        slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, key) : NULL;
+    bool given = cache && give_to(cache, self, slab, address, true);
+    thread_leave(self);
+    return given;
+}
+
+static inline mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                      void *ptr)
+{
+    if (!ptr) return MC_OK;
+    uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
+    bool may_be_slot = LOAD(*slab_chain(depot, (uintptr_t)ptr)) != NULL;
+    if (may_be_slot && !capture && give_to_any_cache(depot, only, queue, (uintptr_t)ptr))
+        return MC_OK;
+    return UNDER_LOCK(depot, free_locked(depot, only, queue, capture, ptr));
+}
+
+mc_status pool_free(pool_depot *depot, const mc_pool *only, mc_queue *queue, void *ptr)
+{
+    if (ptr && !queue && !depot->device->description.synchronous)
+        KIT_TRY(kit_wait_for_memory_users(depot->device));
+    return free_anywhere(depot, only, queue, ptr);
+}
+
+OUT_OF_LINE static mc_status free_slowly(mc_queue *queue, void *ptr)
+{
+    return kit_finish(free_anywhere(queue->depot, NULL, queue, ptr), "mc_free(%p)", ptr);
+}
+
+mc_status kit_free(mc_queue *queue, void *ptr)
+{
+    return give_to_current_cache(queue, (uintptr_t)ptr) ? MC_OK : free_slowly(queue, ptr);
+}
+
+mc_status kit_pool_free(mc_pool *pool, void *ptr)
+{
+    return kit_finish(pool_free(pool->depot, pool, NULL, ptr), "mc_pool_free(%p)", ptr);
+}
+
+static mc_status use_on(mc_queue *queue, uint64_t capture, const void *ptr)
+{
+    pool_block block;
+    KIT_TRY(block_around(queue->depot, ptr, &block));
+    return block_pool(&block)->synchronous ? MC_OK : hold_use(&block, queue, capture);
+}
+
+mc_status kit_use_on(mc_queue *queue, const void *ptr)
+{
+    if (!ptr) return MC_OK;
+    uint64_t capture = kit_queue_capture_id(queue);
+    return kit_finish(UNDER_LOCK(queue->depot, use_on(queue, capture, ptr)), "mc_use_on(%p)", ptr);
+}

@@ -1,0 +1,49 @@
+#include "hash.h"
+
+#include <stdlib.h>
+
+void hash_start(hash_table *table)
+{
+    *table = (hash_table){.buckets = table->first_buckets, .bits = HASH_FIRST_BITS};
+}
+
+static void free_buckets(hash_table *table, hash_entry **buckets)
+{
+    if (buckets != table->first_buckets) free(buckets);
+}
+
+void hash_end(hash_table *table)
+{
+    free_buckets(table, table->buckets);
+}
+
+void hash_grow(hash_table *table)
+{
+    size_t old_count = (size_t)1 << table->bits;
+    hash_entry **old = table->buckets, **grown = calloc(2 * old_count, sizeof(hash_entry *));
+    if (!grown) return;
+    table->buckets = grown;
+    table->bits++;
+    for (size_t i = 0; i < old_count; i++)
+        while (old[i]) {
+            hash_entry *entry = old[i], **bucket = hash_bucket(table, entry->key);
+            old[i] = entry->next;
+            entry->next = *bucket;
+            *bucket = entry;
+        }
+    free_buckets(table, old);
+}
+
+void hash_sweep(hash_table *table, bool (*discard)(hash_entry *entry))
+{
+    for (size_t i = 0; i < (size_t)1 << table->bits; i++)
+        for (hash_entry **link = &table->buckets[i]; *link;) {
+            hash_entry *next = (*link)->next;
+            if (discard(*link)) {
+                *link = next;
+                table->count--;
+            } else {
+                link = &(*link)->next;
+            }
+        }
+}

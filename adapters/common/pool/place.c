@@ -1,0 +1,218 @@
+#include "place.h"
+
+#include "extent.h"
+#include "hold.h"
+#include "order.h"
+#include "reclaim.h"
+#include "region.h"
+
+/* How far beyond twice its live peak a pool grows before it makes queues wait for each other. */
+#define OVERLAP_BYTES (64 * MIB)
+
+/* How far beyond one and a half times that peak it keeps chunks that are too small. */
+#define OUTGROWN_BYTES (4 * MIB)
+
+static uint64_t expected_peak(const pool_request *request)
+{
+    int64_t live = request->pool->live_bytes + (int64_t)request->size;
+    return live > request->pool->peak_live_bytes ? live : request->pool->peak_live_bytes;
+}
+
+/* Other queues' memory */
+
+/* A queue that has served goes to the back, so the search starts with those left alone longest. */
+static bool reuse_finished(pool_request *request)
+{
+    pool_depot *depot = request->pool->depot;
+    if (!LIST_EMPTY(&depot->graphs)) {
+        hold_settle_graphs(depot);
+        if (request_reuse(request)) return true;
+    }
+    mc_queue *queue;
+    TAILQ_FOREACH (queue, &depot->queues, timeline.link) {
+        mc_pool *pool = queue == request->lane->queue ? NULL : request->pool;
+        if (!order_has_pending(queue, pool)) continue;
+        timeline_poll(queue);
+        if (pool)
+            order_settle(queue, pool);
+        else
+            order_settle_blocks(queue);
+        if (!request_reuse(request)) continue;
+        TAILQ_REMOVE(&depot->queues, queue, timeline.link);
+        TAILQ_INSERT_TAIL(&depot->queues, queue, timeline.link);
+        return true;
+    }
+    return false;
+}
+
+/* Has the request's queue follow another, and takes over its lane. The host does not wait. */
+static bool borrow(pool_request *request)
+{
+    pool_lane *own = request->lane, *lane;
+    LIST_FOREACH (lane, &request->pool->lanes, in_pool) {
+        if (lane == own || lane_is_empty(lane) || !timeline_precede(lane->queue, own->queue))
+            continue;
+        lane_hand_over(lane, own);
+        if (request_reuse(request)) return true;
+    }
+    return false;
+}
+
+/* Growing lets queues overlap, but a host that runs far ahead of them would grow without end. */
+static bool reuse_unfinished(pool_request *request)
+{
+    mc_pool *pool = request->pool;
+    if (pool->synchronous ||
+        pool->reserved_bytes - pool->graph_bytes <= 2 * expected_peak(request) + OVERLAP_BYTES)
+        return false;
+    bool can_borrow = request->lane->queue != NULL;
+    if (can_borrow && borrow(request)) return true;
+    if (can_borrow && pool->waiting_bytes < OVERLAP_BYTES / 2) return false;
+    return reclaim_pending(pool->depot, pool, false) == MC_OK && request_reuse(request);
+}
+
+/* New memory */
+
+static size_t padded_size(const pool_request *request)
+{
+    return request->size + request->alignment - GRAIN;
+}
+
+static mc_status take_lowest(pool_request *request, pool_extent *extent)
+{
+    return request_take(request, extent, round_up(extent->start, request->alignment));
+}
+
+static mc_status grow_by_pages(pool_request *request)
+{
+    pool_extent *extent;
+    KIT_TRY(extent_stock(request->pool));
+    KIT_TRY(region_extend(request->lane, request->arena, padded_size(request), &extent));
+    return take_lowest(request, extent);
+}
+
+static mc_status grow_by_chunk(pool_request *request, size_t size)
+{
+    pool_extent *extent;
+    KIT_TRY(extent_stock(request->pool));
+    KIT_TRY(region_add_chunk(request->pool, request->arena, size, &extent));
+    if (request->spared) request->pool->spared_bytes += size;
+    return take_lowest(request, extent);
+}
+
+static pool_extent *outgrown_extent(const pool_request *request, const pool_region *region)
+{
+    pool_extent *idle = region_idle_extent(region);
+    return idle && !region->mapped && idle->arena == request->arena && idle->size < request->size
+               ? idle
+               : NULL;
+}
+
+/* Keeps requests that grow step by step from leaving a trail of chunks. Each is replaced by a
+ * larger one, so a sequence that repeats soon stops doing this. */
+static void release_outgrown(const pool_request *request)
+{
+    mc_pool *pool = request->pool;
+    uint64_t budget = expected_peak(request) / 2 * 3 + OUTGROWN_BYTES;
+    if (pool->fixed || pool->arena_bytes[request->arena] + request->size <= budget) return;
+    pool_region *region;
+    LIST_FOREACH (region, &pool->regions, link) {
+        pool_extent *idle = outgrown_extent(request, region);
+        if (idle && idle->lane != &pool->clean) break;
+    }
+    if (region) reclaim_pending(pool->depot, pool, false);
+    region = LIST_FIRST(&pool->regions);
+    for (pool_region *next; region; region = next) {
+        next = LIST_NEXT(region, link);
+        pool_extent *idle = outgrown_extent(request, region);
+        if (idle && idle->lane == &pool->clean) region_release(region);
+        if (pool->arena_bytes[request->arena] + request->size <= budget) return;
+    }
+}
+
+/* A whole number of such requests, within the limit if that can be. */
+static size_t chunk_size(const pool_request *request)
+{
+    const mc_pool *pool = request->pool;
+    uint64_t room = pool->limit - smaller(pool->limit, pool->reserved_bytes);
+    uint64_t size = smaller(request_usual_chunk(request), room), least = padded_size(request);
+    return size <= least ? least : least + (size - least) / request->size * request->size;
+}
+
+static mc_status grow(pool_request *request)
+{
+    mc_pool *pool = request->pool;
+    if (pool->page && pool->limit >= 2 * pool->page) {
+        mc_status status = grow_by_pages(request);
+        if (status == MC_OK || status == MC_ERROR_OUT_OF_MEMORY) return status;
+        kit_log(MC_LOG_INFO, "a pool takes a chunk, since it cannot map pages: %s", kit_cause());
+    }
+    return grow_by_chunk(request, chunk_size(request));
+}
+
+/* The last resorts */
+
+static mc_status reuse_or_grow(pool_request *request)
+{
+    return request_reuse(request) ? MC_OK : grow(request);
+}
+
+/* Everything free is clean by now. */
+static mc_status make_do(pool_request *request)
+{
+    pool_request plain = *request;
+    request_without_slab(&plain);
+    mc_status status = reuse_or_grow(request);
+    if (status != MC_ERROR_OUT_OF_MEMORY) return status;
+    status = request_scrape(&plain) || request_any_slot(&plain)
+                 ? MC_OK
+                 : grow_by_chunk(&plain, padded_size(&plain));
+    if (status == MC_OK) *request = plain;
+    return status;
+}
+
+/* On a CPU, even coarse-grained memory is the host's own, and queues can share a chunk unharmed. */
+static void weigh_anchors(mc_pool *pool)
+{
+    if (!pool->anchored || pool->depot->device->description.type != MC_DEVICE_CPU) return;
+    for (pool_region *region = LIST_FIRST(&pool->regions); region; region = LIST_NEXT(region, link))
+        if (region->home && !timeline_is_behind(region->home->queue)) order_anchor(region, NULL);
+}
+
+/* While the lock is let go, others can take what was freed, or free more. So the second round keeps
+ * it, and has only the work to wait for that was queued during the first. */
+static mc_status reclaim_and_retry(pool_request *request)
+{
+    pool_depot *depot = request->pool->depot;
+    KIT_TRY(reclaim_everything(depot, request->pool, false));
+    mc_status status = reuse_or_grow(request);
+    if (status != MC_ERROR_OUT_OF_MEMORY) return status;
+    if (depot->driver_refused) KIT_TRY(reclaim_everything(depot, NULL, false));
+
+    KIT_TRY(reclaim_everything(depot, request->pool, true));
+    weigh_anchors(request->pool);
+    status = make_do(request);
+    if (status != MC_ERROR_OUT_OF_MEMORY || !depot->driver_refused) return status;
+    KIT_TRY(reclaim_everything(depot, NULL, true));
+    reclaim_for_driver(depot);
+    return make_do(request);
+}
+
+/* A full pool may still have gaps that are too short for a slab. */
+static bool reuse_gap(pool_request *request)
+{
+    pool_request plain = *request;
+    request_without_slab(&plain);
+    if (request->size_class == NO_CLASS || !request_reuse(&plain)) return false;
+    *request = plain;
+    return true;
+}
+
+mc_status place(pool_request *request)
+{
+    if (reuse_finished(request) || reuse_unfinished(request)) return MC_OK;
+    if (!request->pool->page) release_outgrown(request);
+    mc_status status = grow(request);
+    if (status != MC_ERROR_OUT_OF_MEMORY) return status;
+    return reuse_gap(request) ? MC_OK : reclaim_and_retry(request);
+}

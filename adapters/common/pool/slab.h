@@ -1,0 +1,83 @@
+/* Slabs: aligned extents cut into the slots of one size class, for blocks up to LARGEST_SLOT. */
+#ifndef KIT_POOL_SLAB_H
+#define KIT_POOL_SLAB_H
+
+#include "types.h"
+
+/* Constant after slab_plan_classes. */
+extern uint8_t slab_class_by_grains[LARGEST_SLOT / GRAIN];
+extern uint32_t slab_class_size[CLASS_COUNT];
+
+void slab_plan_classes(void);
+
+/* Turns an unused extent into a slab, free in `lane`. NULL if the host is out of memory. */
+pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane);
+
+/* Takes up to `*count` slots, at least one, as a list, and says how many. */
+pool_slot *slab_take(pool_slab *slab, uint32_t *count);
+
+/* Gives back a slot that `lane` may use. A slab with no slot out becomes a free extent. */
+void slab_put(pool_slab *slab, pool_slot *slot, pool_lane *lane);
+
+/* Moves a slab that has free slots to another lane. */
+void slab_move(pool_slab *slab, pool_lane *lane);
+
+/* Frees the records of slabs that have ended. */
+void slab_free_retired(pool_depot *depot);
+
+/* 1 <= size <= LARGEST_SLOT */
+static inline unsigned slab_class_of(size_t size)
+{
+    return slab_class_by_grains[(size - 1) / GRAIN];
+}
+
+static inline _Atomic(pool_slab *) *slab_chain(pool_depot *depot, uintptr_t address)
+{
+    return &depot->slab_map[address / SLAB_BYTES % SLAB_MAP_SIZE];
+}
+
+/* The next three are for a thread that holds the lock, or is busy. Acquiring a link makes the slab
+ * behind it visible. */
+
+/* Nearly always the slab at `address`, if there is one. */
+static inline pool_slab *slab_guess(pool_depot *depot, uintptr_t address)
+{
+    return atomic_load(slab_chain(depot, address));
+}
+
+static inline pool_slab *slab_at(pool_depot *depot, uintptr_t address)
+{
+    pool_slab *slab = slab_guess(depot, address);
+    while (slab && address - slab->start >= SLAB_BYTES)
+        slab = atomic_load(&slab->next_in_map);
+    return slab;
+}
+
+/* In bounds for any address; the slot's own address tells whether it is the right one. */
+static inline pool_slot *slab_slot(pool_slab *slab, uintptr_t address)
+{
+    return &slab->slots[(address % SLAB_BYTES & -(uintptr_t)GRAIN) * slab->reciprocal >> 32];
+}
+
+static inline pool_slot *slot_next(const pool_slot *slot)
+{
+    return (pool_slot *)LOAD(slot->state);
+}
+
+static inline pool_slot *slot_prepend(pool_slot *slot, pool_slot *list)
+{
+    STORE(slot->state, (uintptr_t)list);
+    return slot;
+}
+
+static inline bool is_stamp(uintptr_t state)
+{
+    return state & 1;
+}
+
+static inline const void *family_of(const pool_region *region)
+{
+    return region->home ? (const void *)region->home : region->pool;
+}
+
+#endif

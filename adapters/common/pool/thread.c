@@ -1,0 +1,128 @@
+#include "thread.h"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "cache.h"
+#include "lock.h"
+
+static pool_thread newcomer = {.cache = &closed_cache}, departed = {.cache = &closed_cache};
+_Thread_local pool_thread *this_thread = &newcomer;
+
+static _Atomic(pool_thread *) records; /* only grows; a store publishes the new record */
+static pool_thread *unused_records;    /* under kit_lock */
+static atomic_size_t attached_count;   /* raised before the thread reads any permission */
+static pthread_key_t exit_key;
+static bool has_membarrier;
+
+uintptr_t common_stamp(void)
+{
+    return (uintptr_t)&newcomer | 1;
+}
+
+uintptr_t held_stamp(void)
+{
+    return (uintptr_t)&departed | 1;
+}
+
+static bool membarrier(int command)
+{
+    return syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+static void fence_all_threads(void)
+{
+    /* Once registered, it fails only if a sandbox has closed in since. Stores then still leave a
+     * core's buffer within microseconds. */
+    if (has_membarrier && !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) usleep(1000);
+}
+
+static void await(const pool_thread *thread)
+{
+    while (atomic_load(&thread->busy))
+        sched_yield();
+}
+
+void threads_quiesce(void)
+{
+    if (atomic_load(&attached_count) == thread_has_record()) return;
+    fence_all_threads();
+    for (pool_thread *thread = atomic_load(&records); thread; thread = thread->next)
+        await(thread);
+}
+
+/* A record that has passed to another thread meanwhile has another stamp, and is left alone. */
+void thread_revoke(uintptr_t stamp)
+{
+    if (!stamp_is_privileged(stamp)) return;
+    pool_thread *owner = thread_of(stamp);
+    atomic_compare_exchange_strong(&owner->privilege, &(uintptr_t){stamp}, NO_STAMP);
+    fence_all_threads();
+    await(owner);
+    atomic_compare_exchange_strong(&owner->exclusive, &(uintptr_t){stamp}, NO_STAMP);
+}
+
+/* Under kit_lock. */
+static pool_thread *obtain_record(void)
+{
+    pool_thread *record = unused_records;
+    if (record) {
+        unused_records = record->next_unused;
+    } else if ((record = aligned_alloc(THREAD_ALIGNMENT, sizeof *record))) {
+        *record = (pool_thread){.fenced = !has_membarrier, .stamp = 1, .next = LOAD(records)};
+        atomic_store(&records, record);
+    }
+    return record;
+}
+
+static void detach(void *record)
+{
+    pool_thread *self = record;
+    this_thread = &departed;
+    cache_drop_all(self);
+    atomic_store(&self->exclusive, NO_STAMP);
+    atomic_fetch_sub(&attached_count, 1);
+    kit_lock();
+    self->next_unused = unused_records;
+    unused_records = self;
+    kit_unlock();
+}
+
+bool thread_attach(void)
+{
+    if (this_thread != &newcomer) return this_thread != &departed;
+    kit_lock();
+    pool_thread *self = obtain_record();
+    kit_unlock();
+    if (!self) return false;
+
+    self->cache = &closed_cache;
+    self->stamp = (uintptr_t)self | (self->stamp + 2) % THREAD_ALIGNMENT;
+    atomic_store(&self->privilege, self->stamp);
+    atomic_store(&self->exclusive, self->stamp);
+    hash_start(&self->caches);
+    atomic_fetch_add(&attached_count, 1);
+    this_thread = self;
+    /* If this fails, the record outlives its thread, and others can still empty its caches. */
+    pthread_setspecific(exit_key, self);
+    return true;
+}
+
+mc_status threads_start(void)
+{
+    has_membarrier = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    if (!has_membarrier) kit_log(MC_LOG_INFO, "there is no membarrier; pools use fences instead");
+    if (pthread_key_create(&exit_key, detach) == 0) return MC_OK;
+    return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the process has no thread-specific key left");
+}
+
+/* With every cache closed, a busy thread changes nothing, and in the child it is gone. */
+void threads_forget_others(void)
+{
+    if (has_membarrier) membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    for (pool_thread *thread = LOAD(records); thread; thread = thread->next)
+        STORE(thread->busy, false);
+}

@@ -1,0 +1,208 @@
+/* The records that pools are made of. All are in host memory, apart from the blocks.
+ *
+ *   depot    everything of one device, under one lock
+ *   region   a chunk from the driver, or a range of addresses that pages are mapped into
+ *   extent   a stretch of a region: free, a block, or a slab
+ *   slab     an extent cut into slots of one size class
+ *   lane     the free memory of a pool that one queue may use at once; the clean lane is everyone's
+ *   cache    the free slots of one thread, for one pool and queue; used without the lock
+ *   hold     what else a block must wait for: other queues, and graphs
+ *
+ * Fields are under the depot's lock unless they are constant or say otherwise. */
+#ifndef KIT_POOL_TYPES_H
+#define KIT_POOL_TYPES_H
+
+#include <pthread.h>
+
+#include "hash.h"
+#include "memory/spans.h"
+#include "queue.h"
+
+#define MIB ((size_t)1 << 20)
+
+/* Far above any device, and low enough that sums of sizes cannot wrap. */
+#define LARGEST_REQUEST ((size_t)1 << 56)
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define OUT_OF_LINE __attribute__((noinline))
+
+/* For atomics that order nothing. */
+#define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
+#define STORE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
+
+enum {
+    GRAIN = 256, /* divides every address and size */
+    SLAB_BYTES = 256 << 10,
+    LARGEST_SLOT = 64 << 10,
+    CLASS_COUNT = 42,
+    SLAB_MAP_SIZE = 1 << 16,
+    FIT_BINS = 13 * 64,
+    KIND_COUNT = MC_MEMORY_SHARED + 1
+};
+
+/* Small blocks have regions of their own, so that they do not pin the gaps between large ones. */
+typedef enum { ARENA_LARGE, ARENA_SMALL, ARENA_COUNT } pool_arena;
+
+typedef struct pool_depot pool_depot;
+typedef struct pool_region pool_region;
+typedef struct pool_extent pool_extent;
+typedef struct pool_slab pool_slab;
+typedef struct pool_lane pool_lane;
+typedef struct pool_cache pool_cache;
+
+typedef enum { EXTENT_UNUSED, EXTENT_LIVE, EXTENT_HELD, EXTENT_SLAB } extent_use;
+
+/* after->start == start + size, and no two neighbours are free in the same lane. */
+struct pool_extent {
+    union {
+        hash_entry entry; /* in the depot's table, while it is a live block */
+        uintptr_t start;
+    };
+    size_t size;
+    pool_extent *before, *after; /* by address, in a ring through the region's edge */
+    pool_lane *lane;             /* set exactly while it is free */
+    pool_extent *next, **link;   /* in its bin; `next` also serves deferred and spare extents */
+    pool_region *region;
+    union {
+        uint64_t epoch;  /* free: work up to this epoch of the lane's queue may use it */
+        pool_slab *slab; /* EXTENT_SLAB */
+    };
+    uint16_t bin;
+    uint8_t arena;
+    uint8_t use;      /* an extent_use; EXTENT_HELD is live, with a hold */
+    bool is_frontier; /* the edge of a range, which can move up */
+};
+
+struct pool_region {
+    kit_span span; /* all of its addresses */
+    mc_pool *pool;
+    pool_extent edge;    /* never free; its start is where the last extent ends */
+    uintptr_t solid_end; /* everything below has memory behind it */
+    uint64_t *mapped;    /* a bit per page; NULL in a chunk */
+    pool_lane *home;     /* in an anchored pool, the lane that has all of its free memory */
+    pool_extent **hints; /* see lookup.c */
+    LIST_ENTRY(pool_region) link;
+};
+
+typedef struct {
+    uintptr_t address;
+    /* Live: a stamp, which is odd (thread.h). Free: the next slot of the list that it is on. */
+    _Atomic uintptr_t state;
+} pool_slot;
+
+/* Threads read the first group of fields, and the slots, without the lock. */
+struct pool_slab {
+    _Atomic(const void *) family; /* the caches that may take its slots; orders nothing */
+    uint32_t reciprocal;          /* 2^32 / slot size, rounded up */
+    uint32_t size_class;
+    _Atomic(pool_slab *) next_in_map;
+    mc_pool *pool;
+    uintptr_t start;
+
+    pool_extent *extent;
+    pool_lane *lane; /* set exactly while it has free slots */
+    uint64_t epoch;  /* as an extent's */
+    pool_slot *free_slots;
+    uint32_t free_count;
+    LIST_ENTRY(pool_slab) link; /* in its lane, or among the retired */
+
+    pool_slot slots[]; /* and one more with no address, for what is left over at the end */
+};
+
+/* Either an extent, or a slot and its slab. */
+typedef struct {
+    pool_extent *extent;
+    pool_slab *slab;
+    pool_slot *slot;
+} pool_block;
+
+typedef struct {
+    uint64_t occupied[FIT_BINS / 64];
+    pool_extent *bins[FIT_BINS];
+} fit_index;
+
+struct pool_lane {
+    mc_pool *pool;
+    mc_queue *queue;  /* NULL in the clean lane */
+    uint64_t settled; /* nothing here is from this epoch or before, unless it is anchored */
+    LIST_ENTRY(pool_lane) in_pool, in_queue;
+    LIST_HEAD(, pool_slab) slabs[CLASS_COUNT];
+    fit_index extents[ARENA_COUNT];
+};
+
+typedef struct extent_batch extent_batch;
+
+struct mc_pool {
+    const mc_table *table;
+    pool_depot *depot;
+    mc_memory_spec spec;
+    mc_pool_source source;
+    bool synchronous; /* as its device: all free memory is clean */
+    bool ordered;     /* a queue can reuse what it freed at once, and so has a lane and caches */
+    bool anchored;    /* a chunk serves one queue at a time */
+    bool fixed;       /* it lives in the caller's memory */
+    bool prepaid;     /* the large arena has memory that was meant for blocks of all sizes */
+    bool roomy;       /* slabs and a second arena waste little of what it may hold */
+    size_t page;      /* 0 if it grows by chunks */
+
+    uint64_t limit, threshold, largest_block;
+    int64_t live_bytes, peak_live_bytes; /* without what caches have not settled yet */
+    uint64_t lent_blocks;                /* live, or in a cache */
+    uint64_t reserved_bytes, peak_reserved_bytes, arena_bytes[ARENA_COUNT], driver_calls;
+    uint64_t waiting_bytes; /* freed, but in no lane until a queue has caught up */
+    uint64_t graph_bytes;   /* freed, but still a graph's */
+    uint64_t spared_bytes;  /* in chunks that were added so as not to split a huge idle one */
+
+    mc_out_of_memory_callback *on_out_of_memory;
+    void *callback_data;
+
+    pool_extent *spare_extents;
+    size_t spare_count;
+    extent_batch *extent_batches;
+
+    LIST_ENTRY(mc_pool) link;
+    LIST_HEAD(, pool_region) regions;
+    LIST_HEAD(, pool_cache) caches;
+    LIST_HEAD(, pool_lane) lanes; /* of queues */
+    pool_lane clean;
+};
+
+struct pool_depot {
+    mc_pool defaults[KIND_COUNT]; /* first, for mc_alloc; one that is not in use has no table */
+    mc_device *device;
+    pool_depot *next;
+
+    pthread_mutex_t lock;
+    _Atomic(const void *) locker;     /* the thread inside; only it can find itself here */
+    atomic_uint pools_with_threshold; /* a hint, which orders nothing */
+    bool driver_refused;              /* the latest failure to grow was not a limit's doing */
+
+    LIST_HEAD(, mc_pool) pools;
+    TAILQ_HEAD(, mc_queue) queues; /* none on a synchronous device */
+    LIST_HEAD(, pool_graph) graphs;
+    LIST_HEAD(, callback_frame) callbacks;
+    LIST_HEAD(, pool_slab) retired_slabs;
+    size_t retired_count;
+    kit_span_set regions;
+    hash_table extents, holds, imports;
+
+    _Atomic(pool_slab *) slab_map[SLAB_MAP_SIZE]; /* chains, by address */
+};
+
+static inline uintptr_t round_up(uintptr_t value, size_t power_of_two)
+{
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif
