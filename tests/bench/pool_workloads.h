@@ -17,8 +17,11 @@ typedef struct {
     uint64_t slot : 24, size : 40;
 } bench_step;
 
+#define BENCH_UNKNOWN_CALLS UINT64_MAX
+
 typedef struct {
-    uint64_t peak_reserved_bytes, driver_calls;
+    uint64_t peak_reserved_bytes;
+    uint64_t driver_calls; /* or BENCH_UNKNOWN_CALLS */
 } bench_usage;
 
 typedef struct bench_contender {

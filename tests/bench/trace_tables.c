@@ -26,6 +26,11 @@ typedef struct {
     double figures[FIGURE_COUNT][BENCH_MAX_COLUMNS];
 } study;
 
+static double calls_since(uint64_t earlier, bench_usage now)
+{
+    return now.driver_calls == BENCH_UNKNOWN_CALLS ? NAN : (double)(now.driver_calls - earlier);
+}
+
 static void run_passes(const study *work, const bench_contender *contender, void *state, int count)
 {
     for (int pass = 0; pass < count; pass++)
@@ -52,7 +57,7 @@ static double sample_third_pass(void *data, size_t index, size_t round)
     BENCH_CHECK(usage.peak_reserved_bytes >= work->trace.peak_live_bytes);
     work->figures[FOOTPRINT][index] =
         (double)usage.peak_reserved_bytes / (double)work->trace.peak_live_bytes;
-    work->figures[THIRD_PASS_CALLS][index] = (double)(usage.driver_calls - earlier_calls);
+    work->figures[THIRD_PASS_CALLS][index] = calls_since(earlier_calls, usage);
     return seconds * 1e9 / (double)(2 * work->trace.block_count);
 }
 
@@ -75,7 +80,7 @@ static double run_limited(const study *work, const bench_contender *contender)
     for (size_t i = 0; i < block_count; i++)
         contender->replay(state, &(bench_step){i, 0}, 1, work->slots);
     contender->close(state);
-    return completed ? (double)usage.driver_calls : NAN;
+    return completed ? calls_since(0, usage) : NAN;
 }
 
 static void conduct(study *work, const char *path, size_t count)
