@@ -109,7 +109,7 @@ void start(Block &block, uint64_t index)
     for (Warp *warp : block.warps) {
         unsigned lanes = std::min(left, WARP_SIZE);
         left -= lanes;
-        warp->alive = warp->ready = ~0U >> (WARP_SIZE - lanes);
+        warp->alive = warp->ready = Mask((uint64_t(1) << lanes) - 1);
         std::fill_n(warp->sites, WARP_SIZE, 0);
         requeue(*warp);
     }
