@@ -170,7 +170,7 @@ static void print_cost(double cost)
     if (isnan(cost))
         printf(" %*s", COST_WIDTH, "-");
     else
-        printf(" %*.*f", COST_WIDTH, cost >= 1000 || cost == 0 ? 0 : 2, cost);
+        printf(" %*.*f", COST_WIDTH, cost >= 1000 || cost == floor(cost) ? 0 : 2, cost);
 }
 
 static void print_ratio(double ratio)

@@ -44,10 +44,10 @@ uint64_t bench_peak_live_bytes(const bench_step *steps, size_t count, uint64_t *
 static bench_step *make_steps(const bench_churn *churn, uint64_t seed)
 {
     size_t live = churn->live, requests = live + 2 * churn->steps;
-    BENCH_CHECK(live > 0 && live <= BENCH_MAX_SLOTS);
+    BENCH_CHECK(live > churn->idle && live <= BENCH_MAX_SLOTS);
     bench_step *steps = bench_array(requests + live, sizeof *steps);
     for (size_t i = 0; i < requests; i++) {
-        steps[i].slot = i < live ? i : bench_random(&seed) % live;
+        steps[i].slot = i < live ? i : bench_random(&seed) % (live - churn->idle);
         steps[i].size = bench_log_uniform(&seed, churn->least, churn->most);
     }
     for (size_t i = 0; i < live; i++)

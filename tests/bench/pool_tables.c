@@ -12,25 +12,27 @@
 
 typedef struct {
     const char *sizes;
-    size_t live, least, most;
+    size_t live, least, most, idle;
 } shape;
 
+/* Idle blocks keep the one that comes and goes from emptying its page each time. */
 static const shape same[] = {
-    {"256 B", 1, 256, 256},
-    {"4 KiB", 1, 4 * KIB, 4 * KIB},
+    {"256 B", 1, 256, 256, 0},
+    {"256 B, 8 idle", 9, 256, 256, 8},
+    {"4 KiB", 1, 4 * KIB, 4 * KIB, 0},
 };
 
 static const shape small[] = {
-    {"64 B-64 KiB", 4096, 64, 64 * KIB},  {"64 B-64 KiB", 512, 64, 64 * KIB},
-    {"64 B-64 KiB", 32768, 64, 64 * KIB}, {"16 B-4 KiB", 4096, 16, 4 * KIB},
-    {"1-128 KiB", 2048, KIB, 128 * KIB},
+    {"64 B-64 KiB", 4096, 64, 64 * KIB, 0},  {"64 B-64 KiB", 512, 64, 64 * KIB, 0},
+    {"64 B-64 KiB", 32768, 64, 64 * KIB, 0}, {"16 B-4 KiB", 4096, 16, 4 * KIB, 0},
+    {"1-128 KiB", 2048, KIB, 128 * KIB, 0},
 };
 
 static const shape large[] = {
-    {"64 KiB-64 MiB", 256, 64 * KIB, 64 * MIB},
-    {"64 KiB-64 MiB", 64, 64 * KIB, 64 * MIB},
-    {"128 KiB-8 MiB", 1024, 128 * KIB, 8 * MIB},
-    {"1-128 MiB", 96, MIB, 128 * MIB},
+    {"64 KiB-64 MiB", 256, 64 * KIB, 64 * MIB, 0},
+    {"64 KiB-64 MiB", 64, 64 * KIB, 64 * MIB, 0},
+    {"128 KiB-8 MiB", 1024, 128 * KIB, 8 * MIB, 0},
+    {"1-128 MiB", 96, MIB, 128 * MIB, 0},
 };
 
 typedef struct {
@@ -100,6 +102,7 @@ static bench_churn churn_for(const family *kind, size_t row)
 {
     const shape *form = &kind->shapes[row];
     return (bench_churn){.live = bench_quick ? (form->live + 31) / 32 : form->live,
+                         .idle = form->idle,
                          .least = form->least,
                          .most = form->most,
                          .steps = bench_quick ? 100 : kind->steps,

@@ -72,6 +72,7 @@ bench_table bench_contender_table(const char *title, const bench_contender *cont
 /* Each thread replaces random ones among its live blocks by new ones of log-uniform size. */
 typedef struct {
     size_t live; /* blocks per thread */
+    size_t idle; /* how many of those are never replaced */
     size_t least, most;
     size_t steps; /* timed, per thread; as many come first to warm up */
     size_t threads;
