@@ -136,8 +136,15 @@ void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
     arrive(from->sanitizer_state, last);
 }
 
-void cpu_fibre_destroy(cpu_fibre *fibre)
+/* The sanitizer frees what it keeps for a fibre when that is left for good, so this pretends to
+ * pay it a last visit. */
+__attribute__((no_sanitize("address"))) void cpu_fibre_destroy(cpu_fibre *fibre)
 {
+    cpu_fibre own = {0};
+    __sanitizer_start_switch_fiber(&own.sanitizer_state, fibre->stack, fibre->stack_bytes);
+    __sanitizer_finish_switch_fiber(fibre->sanitizer_state, &own.stack, &own.stack_bytes);
+    __sanitizer_start_switch_fiber(NULL, own.stack, own.stack_bytes);
+    __sanitizer_finish_switch_fiber(own.sanitizer_state, NULL, NULL);
     __asan_unpoison_memory_region(fibre->stack, fibre->stack_bytes);
 }
 
