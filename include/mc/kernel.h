@@ -40,5 +40,6 @@
 #endif
 
 #include "kernel/common.h"
+#include "kernel/heap.h"
 
 #endif

@@ -10,6 +10,9 @@
 #define MC_FUNCTION static inline __attribute__((unused))
 #define MC_HOT_FUNCTION static inline __attribute__((always_inline))
 #define MC_COLD_FUNCTION static __attribute__((noinline, unused))
+#define MC_PORT_UNCACHED_FUNCTION MC_COLD_FUNCTION
+#define MC_PORT_KEEP_LOOP
+#define MC_PORT_UNROLL_4
 #define MC_GLOBAL
 #define MC_LOCAL
 #define MC_LOCAL_STORAGE static __thread
@@ -71,6 +74,9 @@ MC_FUNCTION uint32_t mc_atomic_max(uint32_t *p, uint32_t value)
 #define mc_popcount(x) ((uint32_t)__builtin_popcount(x))
 #define mc_lowest_bit(x) ((uint32_t)__builtin_ctz(x))
 #define mc_highest_bit(x) (31 - (uint32_t)__builtin_clz(x))
+
+#define mc_port_copy __builtin_memcpy
+#define mc_port_zero(to, size) __builtin_memset(to, 0, size)
 
 #define MC_WARP_SIZE 1
 

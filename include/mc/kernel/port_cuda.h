@@ -21,6 +21,9 @@ typedef unsigned long uintptr_t;
 #define MC_FUNCTION static __device__ inline
 #define MC_HOT_FUNCTION static __device__ __forceinline__
 #define MC_COLD_FUNCTION static __device__ inline
+#define MC_PORT_UNCACHED_FUNCTION MC_HOT_FUNCTION
+#define MC_PORT_KEEP_LOOP _Pragma("unroll 1")
+#define MC_PORT_UNROLL_4 _Pragma("unroll 4")
 #define MC_GLOBAL
 #define MC_LOCAL
 #define MC_LOCAL_STORAGE __shared__
@@ -58,9 +61,21 @@ typedef unsigned long uintptr_t;
 #define MC_WARP_SIZE 32
 #define mc_port_lane() (mc_local_id() % 32)
 #define mc_port_active_lanes() __activemask()
-#define mc_port_match(lanes, value) __match_any_sync(lanes, (uint32_t)(value))
+#define mc_port_match(lanes, value) __match_any_sync(lanes, (unsigned long long)(value))
 #define mc_port_ballot(lanes, condition) __ballot_sync(lanes, condition)
 #define mc_port_shuffle(lanes, value, lane) __shfl_sync(lanes, (uint32_t)(value), (int)(lane))
 #define mc_port_sync(lanes) __syncwarp(lanes)
+
+MC_HOT_FUNCTION uint32_t mc_port_or(uint32_t lanes, uint32_t value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(lanes, value);
+#else
+    uint32_t all = 0;
+    for (uint32_t rest = lanes; rest; rest &= rest - 1)
+        all |= mc_port_shuffle(lanes, value, mc_lowest_bit(rest));
+    return all;
+#endif
+}
 
 #endif

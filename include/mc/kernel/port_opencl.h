@@ -19,6 +19,9 @@ typedef ulong uint64_t;
 #define MC_FUNCTION static inline __attribute__((unused))
 #define MC_HOT_FUNCTION static inline __attribute__((always_inline, unused))
 #define MC_COLD_FUNCTION static __attribute__((noinline, unused))
+#define MC_PORT_UNCACHED_FUNCTION MC_FUNCTION
+#define MC_PORT_KEEP_LOOP
+#define MC_PORT_UNROLL_4
 #define MC_GLOBAL __global
 #define MC_LOCAL __local
 #define MC_LOCAL_STORAGE __local

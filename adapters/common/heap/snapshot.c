@@ -1,0 +1,111 @@
+/* A heap's live blocks, copied to the host at the same offsets. */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "heap/image.h"
+
+/* Copying a gap of this many pages costs less than starting another copy. */
+enum { BRIDGED_GAP = 64 };
+
+struct mc_heap_snapshot {
+    const mc_table *table;
+    heap_image image;
+    char *pages; /* up to the last run; free pages in between stay untouched and cost nothing */
+    size_t size;
+};
+
+static size_t start_of(const heap_run *run)
+{
+    return (size_t)run->start * MC_HEAP_PAGE;
+}
+
+static size_t end_of(const heap_run *run)
+{
+    return start_of(run) + (size_t)run->pages * MC_HEAP_PAGE;
+}
+
+static mc_status copy_pages(mc_heap_snapshot *snapshot, mc_heap *heap)
+{
+    const heap_image *image = &snapshot->image;
+    if (!image->run_count) return MC_OK;
+    const heap_run *last = &image->runs[image->run_count - 1];
+    void *pages = mmap(NULL, end_of(last), PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED) return kit_fail_host_memory();
+    snapshot->pages = pages;
+    snapshot->size = end_of(last);
+
+    const heap_run *first = image->runs;
+    for (const heap_run *run = first; run <= last; run++) {
+        if (run < last && run[1].start - (run->start + run->pages) <= BRIDGED_GAP) continue;
+        KIT_TRY(heap_copy(heap, snapshot->pages + start_of(first),
+                          heap_plan_page(&image->plan, first->start),
+                          end_of(run) - start_of(first)));
+        first = run + 1;
+    }
+    return MC_OK;
+}
+
+mc_status kit_heap_snapshot_destroy(mc_heap_snapshot *snapshot)
+{
+    if (snapshot->pages) munmap(snapshot->pages, snapshot->size);
+    heap_image_destroy(&snapshot->image);
+    free(snapshot);
+    return MC_OK;
+}
+
+static mc_status create(mc_heap *heap, mc_heap_snapshot **snapshot)
+{
+    KIT_REQUIRE(snapshot);
+    *snapshot = NULL;
+    heap_image image;
+    KIT_TRY(heap_image_read(&image, heap, MC_HEAP_SLOTS));
+    mc_heap_snapshot *created = malloc(sizeof *created);
+    if (!created) {
+        heap_image_destroy(&image);
+        return kit_fail_host_memory();
+    }
+    *created = (mc_heap_snapshot){.table = heap->table, .image = image};
+    mc_status status = copy_pages(created, heap);
+    if (status == MC_OK)
+        *snapshot = created;
+    else
+        kit_heap_snapshot_destroy(created);
+    return status;
+}
+
+mc_status kit_heap_snapshot_create(mc_heap *heap, mc_heap_snapshot **snapshot)
+{
+    heap_enter(heap);
+    mc_status status = create(heap, snapshot);
+    heap_leave(heap);
+    return kit_finish(status, "mc_heap_snapshot_create");
+}
+
+static int compare_offset_to_run(const void *key, const void *run)
+{
+    size_t offset = *(const size_t *)key;
+    return (offset >= end_of(run)) - (offset < start_of(run));
+}
+
+static mc_status translate(mc_heap_snapshot *snapshot, const void *device_ptr, void **host_ptr)
+{
+    KIT_REQUIRE(host_ptr);
+    *host_ptr = NULL;
+    if (!device_ptr) return MC_OK;
+    const heap_image *image = &snapshot->image;
+    size_t offset = (uintptr_t)device_ptr - (uintptr_t)heap_plan_page(&image->plan, 0);
+    const heap_run *run =
+        bsearch(&offset, image->runs, image->run_count, sizeof *run, compare_offset_to_run);
+    if (!run || !heap_run_is_live(image, run, (offset - start_of(run)) / heap_run_block_size(run)))
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the address was in no live block of the heap");
+    *host_ptr = snapshot->pages + offset;
+    return MC_OK;
+}
+
+mc_status kit_heap_snapshot_translate(mc_heap_snapshot *snapshot, const void *device_ptr,
+                                      void **host_ptr)
+{
+    return kit_finish(translate(snapshot, device_ptr, host_ptr), "mc_heap_snapshot_translate(%p)",
+                      device_ptr);
+}

@@ -1,0 +1,216 @@
+/* Finding a slab with room for a class: at the caller's cursor, else in the class's tree, else in
+ * free pages, else wherever any is left.
+ *
+ * Every slab with room is listed in the tree, or held by a cursor with the class's unlisted hint
+ * raised, or in the hands of a caller who is about to see to one of the two. */
+#ifndef MC_KERNEL_HEAP_CLASSES_H
+#define MC_KERNEL_HEAP_CLASSES_H
+
+/* A cursor is (slab + 1) * 2, plus this while one caller makes its next slab. */
+#define MC_CURSOR_REFILLING 1u
+
+/* How often a caller looks for that slab before it makes one of its own. If every racing caller
+ * made one at once, a GPU would turn the whole heap into slabs of one block each. */
+#define MC_CURSOR_LOOKS 256u
+
+/* A class that has run out is served from this many of the next larger ones. */
+#define MC_CLASS_BORROW 16u
+
+MC_HOT_FUNCTION uint32_t mc_cursor_make(uint32_t slab)
+{
+    return (slab + 1) * 2;
+}
+
+MC_HOT_FUNCTION uint32_t mc_cursor_slab(uint32_t cursor)
+{
+    return cursor / 2 - 1;
+}
+
+MC_HOT_FUNCTION mc_heap_words mc_class_cursor(mc_heap_ref heap, uint32_t size_class, uint32_t shard)
+{
+    MC_GLOBAL mc_heap_class_plan *plan = &heap->plans[size_class];
+    return mc_heap_array(heap, MC_HEAP_CURSORS) + (plan->first_cursor + (shard & plan->shard_mask));
+}
+
+MC_HOT_FUNCTION mc_heap_words mc_class_unlisted(mc_heap_ref heap, uint32_t size_class)
+{
+    return mc_heap_array(heap, MC_HEAP_UNLISTED) + size_class;
+}
+
+MC_HOT_FUNCTION uint32_t mc_class_last_lender(uint32_t size_class)
+{
+    return mc_min_u32(size_class + MC_CLASS_BORROW, MC_HEAP_LARGE - 1);
+}
+
+/* Lists the slab of a cursor's value, if it has room. */
+MC_FUNCTION void mc_cursor_list(mc_heap_ref heap, uint32_t size_class, uint32_t cursor)
+{
+    uint32_t slab = mc_cursor_slab(cursor);
+    mc_port_order(); /* the cursor, before the state that was opened ahead of it */
+    if (slab != MC_HEAP_NONE &&
+        mc_state_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
+        mc_slab_list(heap, slab, size_class);
+}
+
+MC_FUNCTION void mc_class_list_cursors(mc_heap_ref heap, uint32_t size_class)
+{
+    mc_heap_words unlisted = mc_class_unlisted(heap, size_class);
+    if (!mc_hint_bound(unlisted)) return;
+    uint32_t token = mc_hint_mark(unlisted);
+    MC_PORT_KEEP_LOOP
+    for (uint32_t shard = 0; shard <= heap->plans[size_class].shard_mask; shard++)
+        mc_cursor_list(heap, size_class, mc_atomic_load(mc_class_cursor(heap, size_class, shard)));
+    mc_port_order(); /* the listings, before the hint that they replace */
+    mc_hint_lower(unlisted, token, 0);
+}
+
+/* The first slab with room from `page` to the end of its leaf. */
+MC_FUNCTION uint32_t mc_class_scan_leaf(mc_heap_ref heap, uint32_t size_class, uint32_t page)
+{
+    mc_heap_words heads = mc_heap_array(heap, MC_HEAP_HEADS);
+    MC_PORT_KEEP_LOOP
+    do {
+        MC_PORT_KEEP_LOOP
+        for (uint32_t bits = mc_atomic_load(heads + page / 32) >> page % 32; bits;
+             bits &= bits - 1) {
+            uint32_t slab = page + mc_lowest_bit(bits);
+            if (mc_state_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class)) return slab;
+        }
+        page = (page | 31) + 1;
+    } while (page % MC_HEAP_LEAF_PAGES);
+    return MC_HEAP_NONE;
+}
+
+/* A listed slab with room: the first from the leaf of `page` on, else from the heap's start. */
+MC_COLD_FUNCTION uint32_t mc_class_search(mc_heap_ref heap, uint32_t size_class, uint32_t page)
+{
+    uint32_t leaf = page / MC_HEAP_LEAF_PAGES;
+    bool from_start = leaf == 0, after = false;
+    while (mc_tree_bound(heap, size_class)) {
+        leaf = mc_tree_next(heap, size_class, 1, leaf, after);
+        after = leaf != MC_HEAP_NONE;
+        if (!after) {
+            if (from_start) break;
+            from_start = true, leaf = 0;
+            continue;
+        }
+        mc_heap_words node = mc_tree_node(heap, size_class, 0, leaf);
+        uint32_t token = 0;
+        MC_PORT_KEEP_LOOP
+        for (bool marked = false;; marked = true) {
+            uint32_t slab = mc_class_scan_leaf(heap, size_class, leaf * MC_HEAP_LEAF_PAGES);
+            if (slab != MC_HEAP_NONE) return slab;
+            if (marked) break;
+            token = mc_hint_mark(node);
+        }
+        mc_hint_lower(node, token, 0);
+    }
+    return MC_HEAP_NONE;
+}
+
+/* Reserves from a listed slab. The search starts at `near`, and elsewhere after each lost race. */
+MC_FUNCTION mc_grant mc_class_reserve_listed(mc_heap_ref heap, uint32_t size_class, uint32_t want,
+                                             uint32_t near)
+{
+    for (uint32_t attempt = 0; mc_tree_bound(heap, size_class); attempt++) {
+        if (attempt || heap->scatter || near == MC_HEAP_NONE)
+            near = mc_heap_random_page(heap, near + attempt);
+        uint32_t slab = mc_class_search(heap, size_class, near);
+        if (slab == MC_HEAP_NONE) break;
+        mc_grant grant = mc_slab_reserve(heap, slab, size_class, want);
+        if (grant.count) return grant;
+    }
+    return mc_grant_none();
+}
+
+/* The shortest slab that holds `want` blocks and wastes at most a sixteenth of itself. */
+MC_FUNCTION uint32_t mc_class_snug_pages(mc_heap_ref heap, uint32_t size_class, uint32_t want)
+{
+    uint32_t size = mc_heap_class_size(size_class), most = heap->plans[size_class].slab_pages;
+    uint32_t pages = mc_min_u32(mc_heap_pages_for(want * size), most);
+    MC_PORT_KEEP_LOOP
+    while (pages < most && pages * MC_HEAP_PAGE % size > pages * (MC_HEAP_PAGE / 16))
+        pages++;
+    return pages;
+}
+
+MC_FUNCTION bool mc_cursor_changes_soon(mc_heap_words cursor, uint32_t seen)
+{
+    MC_PORT_KEEP_LOOP
+    for (uint32_t look = 0; look < MC_CURSOR_LOOKS; look++)
+        if (mc_atomic_load(cursor) != seen) return true;
+    return false;
+}
+
+/* Reserves from a new slab, after the slab of the cursor's value `seen` had no room. One caller
+ * makes a full-length slab for the cursor. Another makes a short one if it can fill half of that,
+ * and otherwise gets `*again`, to try the cursor anew. */
+MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class, uint32_t want,
+                                          uint32_t seen, bool *again)
+{
+    if (!mc_pages_may_have(heap, mc_heap_pages_for(mc_heap_class_size(size_class))))
+        return mc_grant_none();
+    mc_heap_words cursor = mc_class_cursor(heap, size_class, mc_port_worker());
+    bool elected = !(seen & MC_CURSOR_REFILLING) &&
+                   mc_atomic_cas(cursor, seen, seen | MC_CURSOR_REFILLING) == seen;
+    uint32_t pages = heap->plans[size_class].slab_pages;
+    if (!elected) {
+        pages = mc_class_snug_pages(heap, size_class, want);
+        *again = mc_heap_blocks_in(pages, size_class) >= 2 * want &&
+                 mc_cursor_changes_soon(cursor, seen | MC_CURSOR_REFILLING);
+        if (*again) return mc_grant_none();
+    }
+    mc_grant grant = mc_slab_create(heap, size_class, pages, want);
+    uint32_t to_list = mc_grant_leaves_room(grant) ? mc_cursor_make(grant.slab) : 0;
+    if (elected) {
+        mc_port_order(); /* the slab's state, before the cursor that leads to it */
+        mc_atomic_store(cursor, to_list);
+        mc_fence(); /* the cursor, before the hint is read */
+        if (to_list) mc_hint_raise(mc_class_unlisted(heap, size_class), 1);
+        to_list = seen; /* its page may have started a new slab since we found it full */
+    }
+    mc_cursor_list(heap, size_class, to_list);
+    return grant;
+}
+
+/* Reserves up to `want` blocks of the class, or of a larger one up to `last_lender`. Sets `*sparse`
+ * if they come from a listed slab, which suggests that more would be found in small lots too. */
+MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
+                                          uint32_t last_lender, uint32_t want, bool *sparse)
+{
+    /* Each class's turn is: its tree, and for the first also free pages. A second round lists the
+     * cursors first. Free pages come last again, since slabs may have emptied meanwhile. */
+    mc_heap_words cursor = mc_class_cursor(heap, size_class, mc_port_worker());
+    uint32_t lender = size_class;
+    bool scraping = false;
+    for (;;) {
+        uint32_t seen = mc_atomic_load(cursor), slab = mc_cursor_slab(seen);
+        mc_grant grant = mc_grant_none();
+        if (scraping)
+            mc_class_list_cursors(heap, lender);
+        else if (slab != MC_HEAP_NONE)
+            grant = mc_slab_reserve(heap, slab, size_class, want);
+        if (grant.count) return grant;
+
+        grant = mc_class_reserve_listed(heap, lender, want, slab);
+        *sparse = grant.count != 0;
+        if (grant.count) {
+            if (lender == size_class && !(seen & MC_CURSOR_REFILLING) &&
+                mc_atomic_cas(cursor, seen, mc_cursor_make(grant.slab)) == seen)
+                mc_cursor_list(heap, size_class, seen);
+            return grant;
+        }
+        if (scraping && lender < last_lender) {
+            lender++;
+            continue;
+        }
+
+        bool again = false;
+        grant = mc_class_reserve_new(heap, size_class, want, seen, &again);
+        if (grant.count || (scraping && !again)) return grant;
+        scraping = !again;
+        lender = size_class;
+    }
+}
+
+#endif
