@@ -111,7 +111,7 @@ void heap_plan_make(heap_plan *plan, void *memory, size_t size, size_t alignment
     uintptr_t base = (uintptr_t)plan->base;
     mc_heap_header *header = &plan->header;
     header->layout = MC_HEAP_LAYOUT;
-    header->first_page = roundup(base + sizeof *header, MC_HEAP_PAGE) - base;
+    header->first_page = roundup(base + sizeof *header, (uintptr_t)MC_HEAP_PAGE) - base;
     header->alignment_mask = (uint32_t)MAX(alignment, 16) - 1;
     header->scatter = device->type != MC_DEVICE_CPU;
     uint32_t cursors = plan_classes(header, size, device);
