@@ -129,12 +129,15 @@ Test(failing, rows_are_copied_singly_if_the_driver_dislikes_the_pitch)
 
 Test(failing, a_block_that_no_graph_took_is_not_lost)
 {
+    void *context;
     void *stream;
     void *block;
     CUgraph graph;
     mc_pool *pool;
     OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_device_native(device, &context, NULL));
     OK(mc_queue_native(queue, &stream));
+    cr_assert_eq(cuCtxSetCurrent(context), CUDA_SUCCESS);
     cr_assert_eq(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), CUDA_SUCCESS);
     mc_doubles_fail("cuGraphRetainUserObject", 1, CUDA_ERROR_UNKNOWN);
     FAILS(mc_pool_alloc(pool, queue, MIB, 0, &block), MC_ERROR_DEVICE, "cuGraphRetainUserObject");

@@ -81,6 +81,36 @@ Test(capture, a_block_stays_the_graphs_until_that_is_released)
     use_scratch_in_a_graph(5 * MIB);
 }
 
+/* A captured stream may not wait for an event from outside its capture. */
+Test(capture, a_full_pool_gives_a_graph_the_block_that_another_queue_freed)
+{
+    size_t size = 8 * MIB;
+    mc_pool *pool;
+    mc_queue *other;
+    void *block;
+    uint64_t reserved;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_queue_create(device, &other));
+    OK(mc_pool_alloc(pool, other, size, 0, &block));
+    OK(mc_pool_get(pool, MC_POOL_RESERVED_BYTES, &reserved));
+    OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, reserved));
+    cr_assert_lt(reserved, 2 * size);
+    delay(stream_of(other));
+    fill_bytes(other, block, 1, size);
+    OK(mc_free(other, block));
+
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_pool_alloc(pool, queue, size, 0, &block));
+    fill_bytes(queue, block, 2, size);
+    run_and_destroy(end_capture(stream), stream);
+    OK(mc_queue_destroy(other));
+    expect_bytes(queue, block, 2, size);
+    OK(mc_free(queue, block));
+    expect_memory_returns(pool);
+    OK(mc_pool_destroy(pool));
+}
+
 Test(capture, a_launch_runs_with_each_replay)
 {
     mc_kernel *count = kernel_of(
@@ -177,4 +207,40 @@ Test(capture, the_legacy_stream_is_refused_beside_a_blocking_stream_only)
 
     expect_bytes(legacy, block, 1, SIZE);
     OK(mc_queue_destroy(legacy));
+}
+
+static void *allocate_on_own_per_thread_stream(void *unused)
+{
+    mc_queue *own;
+    void *block;
+    OK(mc_queue_wrap(device, CU_STREAM_PER_THREAD, &own));
+    for (size_t size = 256; size <= 16 * MIB; size *= 16) {
+        OK(mc_alloc(own, size, &block));
+        fill_bytes(own, block, 3, size);
+        expect_bytes(own, block, 3, size);
+        OK(mc_free(own, block));
+    }
+    OK(mc_queue_destroy(own));
+    return unused;
+}
+
+/* The other thread's pool calls come across this thread's freed block, and cannot reach its stream
+ * without spoiling the capture. */
+Test(capture, of_a_per_thread_stream_survives_another_threads_allocations)
+{
+    mc_queue *own;
+    void *block;
+    OK(mc_queue_wrap(device, CU_STREAM_PER_THREAD, &own));
+    OK(mc_alloc(own, 16 * MIB, &block));
+    fill_bytes(own, block, 1, 16 * MIB);
+    OK(mc_free(own, block));
+
+    begin_capture(CU_STREAM_PER_THREAD);
+    run_on_thread(allocate_on_own_per_thread_stream, NULL);
+    OK(mc_alloc(own, SIZE, &block));
+    fill_bytes(own, block, 2, SIZE);
+    run_and_destroy(end_capture(CU_STREAM_PER_THREAD), CU_STREAM_PER_THREAD);
+    expect_bytes(own, block, 2, SIZE);
+    OK(mc_free(own, block));
+    OK(mc_queue_destroy(own));
 }
