@@ -66,7 +66,7 @@ struct StreamOrdered : OwnStream {
     {
         uint64_t peak;
         CUDA_OK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemHigh, &peak));
-        return {peak, UINT64_MAX};
+        return {peak, BENCH_UNKNOWN_CALLS};
     }
 };
 
