@@ -96,18 +96,16 @@ Test(compiler, missing_functions_are_build_errors)
                    MC_ERROR_BUILD, "nowhere");
 }
 
-Test(compiler, a_programs_names_do_not_clash_with_the_c_library)
+Test(compiler, a_programs_names_clash_with_neither_the_c_library_nor_the_glue)
 {
-    mc_program *program =
-        build(SOURCE(
-                  int32_t getpid(void) { return 7; } MC_KERNEL void y1(MC_GLOBAL int32_t * out) {
-                      *out = (int32_t)lround(cbrt(-*out * 8.0));
-                  } MC_KERNEL void free(MC_GLOBAL int32_t * out) {
-                      *out = getpid();
-                  } MC_KERNEL void select(MC_GLOBAL int32_t * out) {
-                      *out = size + group + item + call;
-                  }),
-              "-Dsize=1 -Dgroup=2 -Ditem=3 -Dcall=4");
+    mc_program *program = build(
+        "#include <mc/kernel.h>\n"
+        "#define size 1\n#define group 2\n#define item 3\n#define call 4\n"
+        "int32_t getpid(void) { return 7; }\n"
+        "MC_KERNEL void y1(MC_GLOBAL int32_t *out) { *out = lround(cbrt(-*out * 8.0)); }\n"
+        "MC_KERNEL void free(MC_GLOBAL int32_t *out) { *out = getpid(); }\n"
+        "MC_KERNEL void select(MC_GLOBAL int32_t *out) { *out = size + group + item + call; }",
+        NULL);
     cr_assert_eq(run(program, "y1"), 2);
     cr_assert_eq(run(program, "free"), 7);
     cr_assert_eq(run(program, "select"), 10);
