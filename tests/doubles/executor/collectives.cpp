@@ -1,4 +1,6 @@
 // Where lanes wait for each other. As on a GPU, nobody waits for a lane that has exited.
+#include <algorithm>
+
 #include "executor/counters.h"
 #include "executor/faults.h"
 #include "executor/grid.h"
@@ -45,6 +47,33 @@ void ballot(Warp &warp, Mask members)
     set_results(warp, members, lanes_where(warp, members, voted));
 }
 
+// Values are widened with their own sign, so signed comparisons suit both int and unsigned.
+int64_t combine(Collective kind, int64_t left, int64_t right)
+{
+    switch (kind) {
+    case Collective::sum:
+        return left + right;
+    case Collective::minimum:
+        return std::min(left, right);
+    case Collective::maximum:
+        return std::max(left, right);
+    case Collective::bits_and:
+        return left & right;
+    case Collective::bits_or:
+        return left | right;
+    default:
+        return left ^ right;
+    }
+}
+
+void reduce(Warp &warp, Mask members, Collective kind)
+{
+    int64_t result = warp.lanes[__builtin_ctz(members)].value;
+    for_each_lane(members & (members - 1),
+                  [&](unsigned lane) { result = combine(kind, result, warp.lanes[lane].value); });
+    set_results(warp, members, result);
+}
+
 void try_collective(Warp &warp, const Lane &waiter)
 {
     Mask members = waiter.mask & warp.alive;
@@ -55,6 +84,7 @@ void try_collective(Warp &warp, const Lane &waiter)
     if (waiter.collective == Collective::ballot) ballot(warp, members);
     if (waiter.collective == Collective::match) match(warp, members);
     if (waiter.collective == Collective::shuffle) shuffle(warp, members);
+    if (waiter.collective >= Collective::sum) reduce(warp, members, waiter.collective);
     warp.in_collective &= ~members;
     warp.ready |= members;
     counters.collective_instructions++;

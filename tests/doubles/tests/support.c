@@ -65,7 +65,10 @@ CUfunction compile(const char *source)
 {
     nvrtcProgram program = NULL;
     OK(nvrtcCreateProgram(&program, source, "test.cu", 0, NULL, NULL));
-    nvrtcResult compiled = nvrtcCompileProgram(program, 0, NULL);
+    CUdevice device = 0;
+    OK(cuCtxGetDevice(&device));
+    const char *target = device == 0 ? "-arch=compute_75" : "-arch=compute_90";
+    nvrtcResult compiled = nvrtcCompileProgram(program, 1, &target);
     size_t size = 0;
     OK(compiled ? nvrtcGetProgramLogSize(program, &size) : nvrtcGetPTXSize(program, &size));
     char *output = malloc(size);

@@ -81,6 +81,24 @@ Test(warps, collectives_give_cudas_results)
     }
 }
 
+Test(warps, the_later_device_has_reductions)
+{
+    push_second_device();
+    CUfunction kernel = compile(KERNEL((int *out) {
+        unsigned lane = threadIdx.x;
+        out[0] = __reduce_add_sync(~0U, lane);
+        out[1] = __reduce_min_sync(~0U, int(lane) - 1);
+        out[2] = __reduce_max_sync(~0U, lane - 2);
+        out[3] = __reduce_and_sync(~0U, lane | 8);
+        out[4] = __reduce_or_sync(~0U, lane);
+        out[5] = __reduce_xor_sync(~0U, lane + 1);
+    }));
+    const int expected[] = {45, -1, -1, 8, 15, 11};
+    uint32_t *out = pinned_words(6);
+    OK(run(kernel, 1, 10, out));
+    cr_assert_arr_eq(out, expected, sizeof expected);
+}
+
 Test(warps, lanes_usually_reconverge_and_sometimes_split)
 {
     CUfunction kernel =

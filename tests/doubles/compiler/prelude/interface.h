@@ -18,7 +18,19 @@ struct KernelEntry {
     KernelParameters parameters;
 };
 
-enum class Collective { sync, ballot, match, shuffle };
+// The reductions come last.
+enum class Collective {
+    sync,
+    ballot,
+    match,
+    shuffle,
+    sum,
+    minimum,
+    maximum,
+    bits_and,
+    bits_or,
+    bits_xor
+};
 
 #pragma GCC visibility push(default)
 extern "C" {

@@ -54,3 +54,21 @@ MC_SIM_SHUFFLE(__shfl_sync, first + (operand & (width - 1)))
 MC_SIM_SHUFFLE(__shfl_up_sync, lane - operand >= first ? lane - operand : lane)
 MC_SIM_SHUFFLE(__shfl_down_sync, lane + operand <= last ? lane + operand : lane)
 MC_SIM_SHUFFLE(__shfl_xor_sync, (lane ^ operand) <= last ? lane ^ operand : lane)
+
+#if __CUDA_ARCH__ >= 800
+#define MC_SIM_REDUCE(T, name, kind) \
+    __forceinline__ T name(unsigned mask, T value) \
+    { \
+        return T(mc_sim_collective(Collective::kind, mask, long(value), 0)); \
+    }
+
+MC_SIM_REDUCE(int, __reduce_add_sync, sum)
+MC_SIM_REDUCE(int, __reduce_min_sync, minimum)
+MC_SIM_REDUCE(int, __reduce_max_sync, maximum)
+MC_SIM_REDUCE(unsigned, __reduce_add_sync, sum)
+MC_SIM_REDUCE(unsigned, __reduce_min_sync, minimum)
+MC_SIM_REDUCE(unsigned, __reduce_max_sync, maximum)
+MC_SIM_REDUCE(unsigned, __reduce_and_sync, bits_and)
+MC_SIM_REDUCE(unsigned, __reduce_or_sync, bits_or)
+MC_SIM_REDUCE(unsigned, __reduce_xor_sync, bits_xor)
+#endif
