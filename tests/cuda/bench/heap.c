@@ -45,6 +45,7 @@ static const uint32_t quick_sizes[] = {1050, MIXED};
 static const char *const columns[ALLOCATOR_COUNT] = {"mc-runtime", "CUDA malloc", "atomicAdd"};
 
 static size_t most_heap_bytes, cuda_heap_bytes;
+static bool ours_refused; /* fails the run, once all rows are printed */
 
 /* One allocator in one row. Between samples, all its `blocks` are live. */
 typedef struct {
@@ -145,6 +146,7 @@ static double sample(void *data, size_t index, size_t round)
     double nanoseconds = time_once(current->scenario, self);
     uint32_t refused = rig_audit(&self->rig, self->blocks);
     if (refused) printf("  %s refused %u of %zu blocks\n", columns[index], refused, self->blocks);
+    ours_refused |= refused && index == MC_HEAP;
     return refused ? NAN : nanoseconds;
 }
 
@@ -154,6 +156,8 @@ static void print_row(bench_table *table, const scenario *kind, uint32_t size)
     char label[64];
     snprintf(name, sizeof name, size == MIXED ? "%s mixed" : "%s %u B", kind->name, size);
     if (!bench_selected(name)) return;
+    /* A quick run's heap is so small that a part-filled slab for each class takes a tenth of it. */
+    if (bench_quick && kind->state == FULL && size == MIXED) return;
 
     row current = {.scenario = kind};
     for (size_t i = 0; i < ALLOCATOR_COUNT; i++)
@@ -195,5 +199,6 @@ int main(int argc, char **argv)
         bench_table_end(&table);
     }
     rig_stop();
+    if (ours_refused) bench_fail("the heap refused requests that it had room for");
     return 0;
 }
