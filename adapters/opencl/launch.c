@@ -1,6 +1,7 @@
 /* Loaded programs, their kernels, and launches. */
 #include "opencl.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* PoCL compiles a kernel again, just before it runs, for each shape of launch: each group size,
@@ -80,6 +81,12 @@ static mc_status renew_kernel(mc_function *function)
 {
     cl_int code;
     cl_kernel kernel = clCreateKernel(function->module->program, function->signature->name, &code);
+    if (code == CL_INVALID_KERNEL_NAME) {
+        /* PoCL's headers rename whatever is called like a built-in function, such as step. */
+        char renamed[64];
+        (void)snprintf(renamed, sizeof renamed, "_cl_%s", function->signature->name);
+        kernel = clCreateKernel(function->module->program, renamed, &code);
+    }
     if (code == CL_INVALID_KERNEL_NAME)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the preprocessor left kernel %s out",
                         function->signature->name);
