@@ -27,6 +27,8 @@ const char *const KERNEL_FLAGS[] = {
     "--param=tsan-instrument-func-entry-exit=0",
 #ifdef __aarch64__
     "-mtls-dialect=trad", "-mbranch-protection=none",
+#else
+    "-mtls-dialect=gnu",
 #endif
     "-nostdinc", "-nostdlib", "-shared", "-Wl,-Bsymbolic"};
 
