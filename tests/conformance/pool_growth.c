@@ -1,0 +1,310 @@
+/* How much a pool holds, and what it does before it is out of memory. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "pool_helpers.h"
+
+SUITE(pool_growth);
+
+static void free_all(mc_queue *on, void **blocks, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        OK(mc_free(on, blocks[i]));
+}
+
+static void run_sequence(mc_pool *pool)
+{
+    void *blocks[40] = {0};
+    uint32_t state = 1;
+    for (int step = 0; step < 400; step++) {
+        state = state * 1664525 + 1013904223;
+        void **block = &blocks[(state >> 8) % COUNT(blocks)];
+        OK(mc_free(queue, *block));
+        *block = take(pool, queue, 1 + ((state >> 9) >> (state >> 28)));
+    }
+    free_all(queue, blocks, COUNT(blocks));
+}
+
+Test(pool_growth, a_sequence_that_repeats_needs_no_driver_call)
+{
+    for (int variant = 0; variant < 3; variant++) {
+        mc_pool_options options = {.kind = variant == 2 ? MC_MEMORY_HOST : MC_MEMORY_DEVICE,
+                                   .plain_chunks = variant == 1};
+        if (!has_kind(options.kind)) continue;
+        mc_pool *pool = new_pool(options);
+        /* How soon a host block comes back depends on the queue's pace, up to a bound. */
+        for (int pass = 0; pass < (variant == 2 ? 20 : 2); pass++)
+            run_sequence(pool);
+        uint64_t calls = figure(pool, MC_POOL_DRIVER_CALLS);
+        cr_assert_gt(calls, 0);
+        for (int pass = 0; pass < 3; pass++)
+            run_sequence(pool);
+        cr_assert_eq(figure(pool, MC_POOL_DRIVER_CALLS), calls, "variant %d", variant);
+        OK(mc_pool_destroy(pool));
+    }
+}
+
+Test(pool_growth, growing_sizes_leave_no_trail)
+{
+    for (int chunks = 0; chunks < 2; chunks++) {
+        mc_pool *pool = new_pool((mc_pool_options){.plain_chunks = chunks});
+        for (size_t size = MIB; size <= 64 * MIB; size += MIB)
+            OK(mc_free(queue, take(pool, queue, size)));
+        cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES),
+                      chunks || !supports(MC_CAN_MAP_PAGES) ? 100 * MIB : 64 * MIB);
+        OK(mc_pool_destroy(pool));
+    }
+}
+
+Test(pool_growth, small_blocks_do_not_pin_a_freed_huge_one)
+{
+    const size_t small[] = {100, 5000, 100 * KIB, MIB};
+    for (int variant = 0; variant < 4; variant++) {
+        bool huge_goes_first = variant & 2;
+        mc_pool *pool = limited_pool(128 * MIB, variant & 1);
+        void *huge = take(pool, queue, 96 * MIB), *kept[COUNT(small)];
+        if (huge_goes_first) OK(mc_free(queue, huge));
+        for (size_t i = 0; i < COUNT(small); i++) {
+            kept[i] = take(pool, queue, small[i]);
+            paint(queue, kept[i], small[i], i);
+        }
+        if (!huge_goes_first) OK(mc_free(queue, huge));
+        OK(mc_free(queue, take(pool, queue, 120 * MIB)));
+        for (size_t i = 0; i < COUNT(small); i++)
+            expect_paint(queue, kept[i], small[i], i);
+        cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 128 * MIB);
+        free_all(queue, kept, COUNT(kept));
+        OK(mc_pool_destroy(pool));
+    }
+}
+
+Test(pool_growth, scattered_free_pages_serve_one_block)
+{
+    if (!supports(MC_CAN_MAP_PAGES)) cr_skip_test("needs mapped pages");
+    mc_pool *pool = limited_pool(64 * MIB, false);
+    void *blocks[16];
+    for (size_t i = 0; i < COUNT(blocks); i++) {
+        blocks[i] = take(pool, queue, 4 * MIB);
+        paint(queue, blocks[i], KIB, i);
+    }
+    for (size_t i = 0; i < COUNT(blocks); i += 2)
+        OK(mc_pool_realloc(pool, queue, 0, 0, &blocks[i]));
+    OK(mc_free(queue, take(pool, queue, 32 * MIB)));
+    for (size_t i = 1; i < COUNT(blocks); i += 2)
+        expect_paint(queue, blocks[i], KIB, i);
+    free_all(queue, blocks, COUNT(blocks));
+    OK(mc_pool_destroy(pool));
+}
+
+static size_t fill_up(mc_pool *pool, mc_queue *on, size_t size, void **blocks)
+{
+    size_t count = 0;
+    while (mc_pool_alloc(pool, on, size, 0, &blocks[count]) == MC_OK)
+        count++;
+    return count;
+}
+
+Test(pool_growth, all_of_a_limit_can_be_used_by_any_size_and_queue)
+{
+    const size_t limits[] = {100 * KIB, 3 * MIB, 33 * MIB}, sizes[] = {4 * KIB, 100 * KIB, KIB};
+    void **blocks = malloc((33 * KIB + 1) * sizeof *blocks);
+    mc_queue *queues[] = {queue, new_queue()};
+    for (size_t i = 0; i < 2 * COUNT(limits); i++) {
+        size_t limit = limits[i / 2];
+        mc_pool *pool = limited_pool(limit, i % 2);
+        for (size_t j = 0; j < COUNT(sizes); j++) {
+            size_t count = fill_up(pool, queues[j % 2], sizes[j], blocks);
+            cr_assert_geq(count * sizes[j], limit / 100 * 95, "%zu of %zu in %zu", count, sizes[j],
+                          limit);
+            free_all(queues[j % 2], blocks, count);
+        }
+        OK(mc_free(queue, take(pool, queue, limit)));
+        cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), limit);
+        OK(mc_pool_destroy(pool));
+    }
+    OK(mc_queue_destroy(queues[1]));
+    free(blocks);
+}
+
+typedef struct {
+    mc_pool *pool;
+    mc_queue *queue;
+    pthread_barrier_t barrier;
+    void *blocks[1024];
+} sleeper;
+
+static void *cache_and_sleep(void *data)
+{
+    sleeper *self = data;
+    for (size_t i = 0; i < COUNT(self->blocks); i++)
+        self->blocks[i] = take(self->pool, self->queue, 1 + 61 * i);
+    free_all(self->queue, self->blocks, COUNT(self->blocks));
+    pthread_barrier_wait(&self->barrier);
+    pthread_barrier_wait(&self->barrier);
+    OK(mc_free(self->queue, take(self->pool, self->queue, 1)));
+    return NULL;
+}
+
+Test(pool_growth, a_sleeping_threads_cache_on_another_queue_serves_the_last_byte)
+{
+    sleeper other = {.pool = limited_pool(64 * MIB, false), .queue = new_queue()};
+    pthread_t thread;
+    pthread_barrier_init(&other.barrier, NULL, 2);
+    cr_assert_eq(pthread_create(&thread, NULL, cache_and_sleep, &other), 0);
+    pthread_barrier_wait(&other.barrier);
+    OK(mc_free(queue, take(other.pool, queue, 64 * MIB)));
+    pthread_barrier_wait(&other.barrier);
+    pthread_join(thread, NULL);
+    OK(mc_queue_destroy(other.queue));
+    OK(mc_pool_destroy(other.pool));
+}
+
+/* Untouched memory costs these two nothing, while an OpenCL driver may promise any amount. */
+Test(pool_growth, other_pools_give_way_when_the_device_is_full)
+{
+    if (!adapter_is("native_cpu") && !simulated())
+        cr_skip_test("needs a device that is cheap to fill");
+    uint64_t total;
+    OK(mc_device_get(device, MC_DEVICE_TOTAL_BYTES, &total));
+    size_t most = total / 5 * 3;
+    mc_pool_options options = {.plain_chunks = true};
+    mc_pool *first = new_pool(options), *second = new_pool(options);
+    void *block;
+    if (mc_pool_alloc(first, queue, most, 0, &block) != MC_OK) cr_skip_test("%s", mc_last_error());
+    OK(mc_free(queue, block));
+    OK(mc_free(queue, take(second, queue, most)));
+    cr_assert_eq(figure(first, MC_POOL_RESERVED_BYTES), 0);
+    OK(mc_memory_alloc(device, MC_MEMORY_DEVICE, most, &block));
+    cr_assert_eq(figure(second, MC_POOL_RESERVED_BYTES), 0);
+    OK(mc_memory_free(device, block));
+    OK(mc_pool_destroy(first));
+    OK(mc_pool_destroy(second));
+}
+
+static void *swap_blocks(void *data)
+{
+    void **blocks = data;
+    for (size_t i = 0; i < 8; i++) {
+        OK(mc_free(queue, blocks[i]));
+        OK(mc_alloc(queue, 500 << i, &blocks[i]));
+    }
+    return NULL;
+}
+
+Test(pool_growth, a_thousand_threads_that_free_each_others_blocks_leave_nothing)
+{
+    mc_pool *pool;
+    OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
+    void *blocks[8] = {0};
+    for (int i = 0; i < 1000; i++)
+        run_in_thread(swap_blocks, blocks);
+    free_all(queue, blocks, COUNT(blocks));
+    cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 8 * MIB);
+    cr_assert_eq(figure(pool, MC_POOL_LIVE_BLOCKS), 0);
+    cr_assert_eq(figure(pool, MC_POOL_LIVE_BYTES), 0);
+}
+
+Test(pool_growth, reserving_ahead_saves_the_driver_calls)
+{
+    for (int chunks = 0; chunks < 2; chunks++) {
+        mc_pool *pool = new_pool((mc_pool_options){.plain_chunks = chunks});
+        OK(mc_pool_reserve(pool, 40 * MIB));
+        OK(mc_pool_reserve(pool, 40 * MIB));
+        cr_assert_eq(figure(pool, MC_POOL_RESERVED_BYTES), 40 * MIB);
+        cr_assert_eq(figure(pool, MC_POOL_LIVE_BLOCKS), 0);
+        OK(mc_free(queue, take(pool, queue, 40 * MIB)));
+        void *blocks[24];
+        for (size_t i = 0; i < COUNT(blocks); i++)
+            blocks[i] = take(pool, queue, (size_t)1 << i);
+        cr_assert_eq(figure(pool, MC_POOL_DRIVER_CALLS), 1);
+        free_all(queue, blocks, COUNT(blocks));
+        FAILS(mc_pool_reserve(pool, SIZE_MAX), MC_ERROR_OUT_OF_MEMORY, "out of memory");
+        OK(mc_pool_destroy(pool));
+    }
+}
+
+Test(pool_growth, trim_limit_and_threshold_return_idle_memory)
+{
+    mc_pool *pool = new_pool((mc_pool_options){0});
+    void *blocks[8];
+    for (size_t i = 0; i < COUNT(blocks); i++)
+        blocks[i] = take(pool, queue, 16 * MIB);
+    paint(queue, blocks[0], KIB, 3);
+    free_all(queue, blocks + 1, COUNT(blocks) - 1);
+    OK(mc_queue_wait(queue));
+    cr_assert_eq(figure(pool, MC_POOL_RESERVED_BYTES), 128 * MIB);
+    OK(mc_pool_trim(pool, 96 * MIB));
+    cr_assert_eq(figure(pool, MC_POOL_RESERVED_BYTES), 96 * MIB);
+    OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, 64 * MIB));
+    cr_assert_eq(figure(pool, MC_POOL_RESERVED_BYTES), 64 * MIB);
+
+    OK(mc_pool_set(pool, MC_POOL_RELEASE_THRESHOLD_BYTES, 0));
+    OK(mc_free(queue, take(pool, queue, 1)));
+    OK(mc_queue_wait(queue));
+    cr_assert_eq(figure(pool, MC_POOL_RESERVED_BYTES), 16 * MIB);
+    expect_paint(queue, blocks[0], KIB, 3);
+
+    OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, MIB));
+    FAILS(mc_pool_alloc(pool, queue, 1, 0, &blocks[1]), MC_ERROR_OUT_OF_MEMORY, "limit");
+    OK(mc_free(queue, blocks[0]));
+    OK(mc_pool_destroy(pool));
+}
+
+Test(pool_growth, the_figures_are_exact)
+{
+    mc_pool *pool = new_pool((mc_pool_options){0});
+    void *blocks[] = {take(pool, queue, 256), take(pool, queue, 4096), take(pool, queue, MIB)};
+    OK(mc_free(queue, take(pool, queue, 256)));
+    OK(mc_free(queue, blocks[1]));
+    cr_assert_eq(figure(pool, MC_POOL_LIVE_BLOCKS), 2);
+    cr_assert_eq(figure(pool, MC_POOL_LIVE_BYTES), MIB + 256);
+    cr_assert_eq(figure(pool, MC_POOL_PEAK_LIVE_BYTES), MIB + 4096 + 512);
+    OK(mc_free(queue, blocks[2]));
+    uint64_t reserved = figure(pool, MC_POOL_RESERVED_BYTES);
+    OK(mc_pool_trim(pool, 0));
+    cr_assert_eq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), reserved);
+    OK(mc_pool_set(pool, MC_POOL_PEAK_LIVE_BYTES, 0));
+    OK(mc_pool_set(pool, MC_POOL_PEAK_RESERVED_BYTES, 0));
+    cr_assert_eq(figure(pool, MC_POOL_PEAK_LIVE_BYTES), 256);
+    cr_assert_lt(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), reserved);
+    FAILS(mc_pool_set(pool, MC_POOL_LIVE_BYTES, 0), MC_ERROR_INVALID_ARGUMENT, "can be set");
+    FAILS(mc_pool_get(pool, (mc_pool_key)99, &reserved), MC_ERROR_INVALID_ARGUMENT, "no such key");
+    OK(mc_free(queue, blocks[0]));
+    OK(mc_pool_destroy(pool));
+}
+
+typedef struct {
+    void *victim;
+    int calls;
+} rescue;
+
+static bool free_victim(void *data, mc_pool *pool, size_t size)
+{
+    rescue *state = data;
+    void *nested, *victim = state->victim;
+    state->calls++;
+    state->victim = NULL;
+    FAILS(mc_pool_alloc(pool, queue, size, 0, &nested), MC_ERROR_OUT_OF_MEMORY, "limit");
+    OK(mc_free(queue, victim));
+    return victim != NULL;
+}
+
+Test(pool_growth, running_out_asks_the_callback_and_then_explains)
+{
+    mc_pool *pool = limited_pool(8 * MIB, false);
+    rescue state = {take(pool, queue, 6 * MIB), 0};
+    OK(mc_pool_on_out_of_memory(pool, free_victim, &state));
+    void *block = take(pool, queue, 4 * MIB), *refused;
+    cr_assert_eq(state.calls, 1);
+    OK(mc_pool_trim(pool, 0));
+    OK(mc_pool_realloc(pool, queue, 6 * MIB, 0, &block));
+    FAILS(mc_pool_alloc(pool, queue, 3000000, 0, &refused), MC_ERROR_OUT_OF_MEMORY,
+          "3000000 bytes: the pool has 6291456 live in 1 blocks, 6291456 reserved and a limit of "
+          "8388608, and the device");
+    cr_assert_eq(state.calls, 2);
+    if (supports(MC_CAN_REPORT_FREE_BYTES))
+        FAILS(mc_pool_alloc(pool, queue, 3000000, 0, &refused), MC_ERROR_OUT_OF_MEMORY,
+              "device has");
+    OK(mc_free(queue, block));
+    OK(mc_pool_destroy(pool));
+}
