@@ -11,7 +11,7 @@ mc_status opencl_compiler_identify(mc_context *context, char *text, size_t capac
 {
     static const cl_device_info keys[] = {CL_DRIVER_VERSION, CL_DEVICE_NAME, CL_DEVICE_VERSION};
     KIT_TRY(opencl_context_supports(context, MC_CAN_BUILD));
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     size_t length = (size_t)snprintf(text, capacity, "opencl %d %x", RECIPE_VERSION,
                                      context->hardware->language);
     for (size_t i = 0; i < sizeof keys / sizeof *keys && length < capacity; i++) {

@@ -72,7 +72,7 @@ mc_status opencl_context_supports(mc_context *context, mc_capability capability)
 mc_status opencl_context_free_bytes(mc_context *context, uint64_t *bytes)
 {
     KIT_TRY(opencl_context_supports(context, MC_CAN_REPORT_FREE_BYTES));
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     size_t kibibytes[2]; /* in all, and in the largest piece */
     KIT_TRY(OPENCL_CALL(clGetDeviceInfo, context->hardware->id, CL_DEVICE_GLOBAL_FREE_MEMORY_AMD,
                         sizeof kibibytes, kibibytes, NULL));
@@ -112,7 +112,7 @@ static mc_status find_or_add(opencl_hardware *hardware, cl_context native, mc_co
 mc_status opencl_context_wrap(mc_context *context, void *native, mc_context **wrapped)
 {
     opencl_hardware *hardware = context->hardware;
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     if (!native) return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the cl_context is NULL");
     KIT_TRY(require_member(native, hardware->id));
     pthread_mutex_lock(&hardware->lock);

@@ -147,7 +147,7 @@ static mc_status examine(opencl_hardware *hardware, mc_device_description *descr
 
     char platform[PLATFORM_NAME_SIZE];
     name_platform(hardware->platform, platform);
-    hardware->compiles_at_launch = strcmp(platform, "Portable Computing Language") == 0;
+    hardware->is_pocl = strcmp(platform, "Portable Computing Language") == 0;
 
     cl_version version;
     KIT_TRY(query_version(hardware->id, CL_DEVICE_VERSION, &version));

@@ -72,7 +72,7 @@ mc_status opencl_check_work(mc_context *context, cl_int code, const char *call)
 
 mc_status opencl_require_working(mc_context *context)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     cl_int fault = context->fault;
     if (fault == CL_SUCCESS) return MC_OK;
     return kit_fail(MC_ERROR_DEVICE, "queued work failed on this device with %s (%d)",

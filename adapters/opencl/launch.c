@@ -64,7 +64,7 @@ static void destroy_function(mc_function *function)
 
 mc_status opencl_module_unload(mc_module *module)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(module->context));
     for (mc_function *function = SLIST_FIRST(&module->functions), *next; function;
          function = next) {
         next = SLIST_NEXT(function, link);
@@ -99,7 +99,7 @@ static mc_status renew_kernel(mc_function *function)
 mc_status opencl_module_function(mc_module *module, const mc_signature *signature,
                                  mc_function **result)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(module->context));
     const opencl_hardware *hardware = module->context->hardware;
     mc_function *function = calloc(1, sizeof *function + hardware->max_group_size + 1);
     if (!function) return kit_fail_host_memory();
@@ -176,8 +176,7 @@ static mc_status enqueue_shape(mc_stream *stream, mc_function *function, size_t 
                                size_t group_size, void **args, cl_event *event)
 {
     uint8_t grid = items < LARGE_GRID_ITEMS ? SMALL_GRID : LARGE_GRID;
-    if (!stream->context->hardware->compiles_at_launch ||
-        function->grids_compiled[group_size] & grid)
+    if (!stream->context->hardware->is_pocl || function->grids_compiled[group_size] & grid)
         return enqueue(stream, function, items, group_size, args, event);
 
     if (opencl_enter_compiler() != MC_OK)

@@ -13,7 +13,7 @@ struct mc_marker {
 mc_status opencl_marker_create(mc_context *context, bool timed, mc_marker **marker)
 {
     (void)timed;
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     *marker = calloc(1, sizeof **marker);
     if (!*marker) return kit_fail_host_memory();
     (*marker)->context = context;
@@ -23,7 +23,7 @@ mc_status opencl_marker_create(mc_context *context, bool timed, mc_marker **mark
 
 mc_status opencl_marker_destroy(mc_marker *marker)
 {
-    mc_status status = opencl_require_parent();
+    mc_status status = opencl_require_driver(marker->context);
     if (status == MC_OK) {
         if (marker->event) clReleaseEvent(marker->event);
         pthread_mutex_destroy(&marker->lock);

@@ -171,7 +171,7 @@ mc_status opencl_raw_alloc(mc_context *context, const mc_memory_spec *spec, size
 
 mc_status opencl_raw_free(mc_context *context, const mc_memory_spec *spec, void *ptr, size_t size)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(context));
     clSVMFree(context->native, forget(&context->memory, ptr));
     context->hardware->allocated_bytes -= device_bytes(context->hardware, spec->kind, size);
     return MC_OK;

@@ -27,7 +27,7 @@ typedef struct {
     cl_version language; /* the newest OpenCL C that it compiles; 0 without a compiler */
     bool is_cpu;
     bool migrates;
-    bool compiles_at_launch;
+    bool is_pocl; /* compiles at launch, and all but its compiler keeps working during exit */
     bool reports_free_bytes;
     uint32_t max_group_size;
     uint64_t total_bytes;
@@ -89,13 +89,14 @@ mc_status opencl_check_work(mc_context *context, cl_int code, const char *call);
 
 #define OPENCL_CALL(function, ...) opencl_check(function(__VA_ARGS__), #function)
 
-/* Refuses a forked child, and a context in which work has failed. */
+/* As opencl_require_driver, and refuses a context in which work has failed. */
 mc_status opencl_require_working(mc_context *context);
 
 /* process.c */
 mc_status opencl_watch_forks(void);
 mc_status opencl_watch_exit(void); /* once the drivers are loaded */
-mc_status opencl_require_parent(void);
+/* Refuses a forked child, and a driver that exit may have destroyed. */
+mc_status opencl_require_driver(const mc_context *context);
 /* Around whatever may run the driver's compiler. Another thread may be the one that leaves. */
 mc_status opencl_enter_compiler(void);
 void opencl_leave_compiler(void);

@@ -1,8 +1,8 @@
 /* Keeps calls away from a driver that fork or exit has taken apart.
  *
- * A driver's compiler is C++ whose static objects die during exit, before any exit handler that was
- * registered ahead of them. Memory, queues and compiled kernels go on working, but compiling then
- * crashes. So a handler of ours, registered after those objects, closes the compiler first. */
+ * Drivers are C++, whose static objects die during exit, before any exit handler that was
+ * registered ahead of them. PoCL then crashes when it compiles, and Intel's runtime when it
+ * launches. So a handler of ours, registered after those objects, closes the driver first. */
 #include "opencl.h"
 
 #include <stdlib.h>
@@ -13,7 +13,7 @@ enum { EXIT_PATIENCE_MILLISECONDS = 10000 };
 static bool forked; /* written while the child has one thread */
 
 /* Each side writes its own and then reads the other's, so one of them always sees the other. */
-static atomic_bool compiler_closed;
+static atomic_bool exiting;
 static atomic_uint compiler_users;
 
 static void note_fork(void)
@@ -22,9 +22,9 @@ static void note_fork(void)
 }
 
 /* The wait is bounded, since a launch may be queued behind work that never ends. */
-static void close_compiler(void)
+static void note_exit(void)
 {
-    if (atomic_exchange(&compiler_closed, true) || forked) return;
+    if (atomic_exchange(&exiting, true) || forked) return;
     for (int waited = 0; compiler_users && waited < EXIT_PATIENCE_MILLISECONDS; waited++)
         usleep(1000);
 }
@@ -36,20 +36,24 @@ mc_status opencl_watch_forks(void)
 
 mc_status opencl_watch_exit(void)
 {
-    return atexit(close_compiler) == 0 ? MC_OK : kit_fail_host_memory();
+    return atexit(note_exit) == 0 ? MC_OK : kit_fail_host_memory();
 }
 
-mc_status opencl_require_parent(void)
+mc_status opencl_require_driver(const mc_context *context)
 {
-    if (!forked) return MC_OK;
-    return kit_fail(MC_ERROR_DEVICE, "OpenCL cannot be used in a forked child once the parent has "
-                                     "started it; fork before the first call, or exec");
+    if (forked)
+        return kit_fail(MC_ERROR_DEVICE,
+                        "OpenCL cannot be used in a forked child once the parent has "
+                        "started it; fork before the first call, or exec");
+    if (exiting && !context->hardware->is_pocl)
+        return kit_fail(MC_ERROR_DEVICE, "the process is exiting, and the OpenCL driver is gone");
+    return MC_OK;
 }
 
 mc_status opencl_enter_compiler(void)
 {
     compiler_users++;
-    if (!compiler_closed) return MC_OK;
+    if (!exiting) return MC_OK;
     compiler_users--;
     return kit_fail(MC_ERROR_UNSUPPORTED,
                     "the process is exiting, and the OpenCL driver's compiler is gone");
@@ -59,6 +63,6 @@ mc_status opencl_enter_compiler(void)
  * that fails, the earlier one remains. */
 void opencl_leave_compiler(void)
 {
-    if (!compiler_closed) (void)atexit(close_compiler);
+    if (!exiting) (void)atexit(note_exit);
     compiler_users--;
 }

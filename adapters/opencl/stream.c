@@ -64,7 +64,7 @@ mc_status opencl_stream_wrap(mc_context *context, void *native, mc_stream **stre
 
 mc_status opencl_stream_native(mc_stream *stream, void **native)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(stream->context));
     stream->context->exposed = true;
     *native = stream->queue;
     return MC_OK;
@@ -102,7 +102,7 @@ void opencl_track_launch(mc_stream *stream, opencl_launch *launch)
 /* It waits after a fault too, since the kit goes on to free what the queued work uses. */
 mc_status opencl_stream_sync(mc_stream *stream)
 {
-    KIT_TRY(opencl_require_parent());
+    KIT_TRY(opencl_require_driver(stream->context));
     KIT_TRY(opencl_check_work(stream->context, clFinish(stream->queue), "clFinish"));
     pthread_mutex_lock(&stream->lock);
     collect_launches(stream);
@@ -112,7 +112,7 @@ mc_status opencl_stream_sync(mc_stream *stream)
 
 mc_status opencl_stream_destroy(mc_stream *stream)
 {
-    mc_status status = opencl_require_parent();
+    mc_status status = opencl_require_driver(stream->context);
     if (status == MC_OK) {
         while (!STAILQ_EMPTY(&stream->launches))
             drop_oldest_launch(stream);

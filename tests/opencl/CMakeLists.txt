@@ -2,10 +2,11 @@ if(NOT TARGET mc_adapter_opencl)
   return()
 endif()
 find_package(OpenCL REQUIRED)
+add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 
 # Criterion ends its processes in its own way, so what happens during exit needs a plain program.
 add_executable(opencl_exit exit.c)
-target_link_libraries(opencl_exit PRIVATE mc::loader)
+target_link_libraries(opencl_exit PRIVATE mc::loader OpenCL::OpenCL)
 add_dependencies(opencl_exit mc_adapter_opencl)
 add_test(NAME opencl.exit COMMAND opencl_exit)
 set_tests_properties(opencl.exit PROPERTIES
@@ -18,7 +19,6 @@ endif()
 # The program exports the functions of interposer.c, so the adapter binds to those.
 mc_add_criterion_program(opencl_tests
   devices.c interop.c interposer.c programs.c specification.c ../conformance/fixture.c)
-target_compile_definitions(opencl_tests PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(opencl_tests PRIVATE mc::loader OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(opencl_tests PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(opencl_tests mc_adapter_opencl)

@@ -1,5 +1,6 @@
 /* Calls from an exit handler that runs after the driver's static destructors, and from a destructor
  * function, with a launch still queued when main returns. */
+#include <CL/cl.h>
 #include <mc/mc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ static mc_program *program;
 static mc_kernel *add;
 static void *sum;
 static uint32_t expected;
+static bool is_pocl;
 
 #define REQUIRE(condition) require(condition, #condition)
 
@@ -29,7 +31,13 @@ static void require(bool holds, const char *condition)
 
 static bool refused_for_exit(mc_status status)
 {
-    return status == MC_ERROR_UNSUPPORTED && strstr(mc_last_error(), "exiting");
+    return status != MC_OK && strstr(mc_last_error(), "exiting");
+}
+
+/* With other drivers than PoCL, a clear refusal is right too. */
+static bool ends_well(mc_status status)
+{
+    return status == MC_OK || (!is_pocl && refused_for_exit(status));
 }
 
 static mc_status add_one_per_item(uint32_t group_size)
@@ -42,15 +50,15 @@ static mc_status add_one_per_item(uint32_t group_size)
 static void check_sum(void)
 {
     uint32_t found;
-    REQUIRE(mc_copy(queue, &found, sum, sizeof found) == MC_OK && found == expected);
+    mc_status status = mc_copy(queue, &found, sum, sizeof found);
+    REQUIRE(status == MC_OK ? found == expected : ends_well(status));
 }
 
 static void work_during_exit(void)
 {
     mc_program *late;
-    REQUIRE(add_one_per_item(2) == MC_OK);
-    mc_status new_size = add_one_per_item(4); /* some drivers compile for it */
-    REQUIRE(new_size == MC_OK || refused_for_exit(new_size));
+    REQUIRE(ends_well(add_one_per_item(2)));
+    REQUIRE(refused_for_exit(add_one_per_item(4))); /* PoCL would compile for the new size */
     REQUIRE(refused_for_exit(mc_program_build(device, SOURCE, "-DLATE", &late)));
     check_sum();
 }
@@ -59,16 +67,26 @@ __attribute__((destructor)) static void clean_up_last(void)
 {
     mc_queue *another;
     check_sum();
-    REQUIRE(mc_queue_create(device, &another) == MC_OK);
-    REQUIRE(mc_free(another, sum) == MC_OK);
-    REQUIRE(mc_program_destroy(program) == MC_OK);
-    REQUIRE(mc_queue_destroy(another) == MC_OK && mc_queue_destroy(queue) == MC_OK);
+    REQUIRE(ends_well(mc_queue_create(device, &another)));
+    REQUIRE(ends_well(mc_free(queue, sum)));
+    REQUIRE(ends_well(mc_program_destroy(program)));
+    REQUIRE(ends_well(mc_queue_destroy(another)) && ends_well(mc_queue_destroy(queue)));
+}
+
+static void identify_driver(void)
+{
+    void *id;
+    char version[256];
+    REQUIRE(mc_device_native(device, NULL, &id) == MC_OK);
+    REQUIRE(clGetDeviceInfo(id, CL_DEVICE_VERSION, sizeof version, version, NULL) == CL_SUCCESS);
+    is_pocl = strcasestr(version, "pocl");
 }
 
 int main(void)
 {
     REQUIRE(atexit(work_during_exit) == 0);
     REQUIRE(mc_device_default(&device) == MC_OK && mc_queue_create(device, &queue) == MC_OK);
+    identify_driver();
     REQUIRE(mc_program_build(device, SOURCE, NULL, &program) == MC_OK);
     REQUIRE(mc_program_kernel(program, "add", &add) == MC_OK);
     REQUIRE(mc_alloc(queue, sizeof expected, &sum) == MC_OK);
