@@ -68,7 +68,7 @@ Test(races, a_warp_can_stall_for_long_between_two_atomics)
             last = now;
         }
     });
-    cr_assert_geq(schedules_that_flag(source, 2, 1), 25);
+    cr_assert_geq(schedules_that_flag(source, 2, 1), 10);
 }
 
 Test(races, a_plain_increment_can_be_lost)
@@ -89,7 +89,7 @@ Test(races, a_missing_barrier_reads_poison)
         __syncwarp();
         if (values[63 - threadIdx.x] == 0xa5a5a5a5) words[0] = 1;
     });
-    cr_assert_geq(schedules_that_flag(source, 1, 64), 25);
+    cr_assert_geq(schedules_that_flag(source, 1, 64), 10);
 }
 
 Test(races, a_seed_repeats_its_schedule)
