@@ -58,6 +58,8 @@ record() {
 judge() {
   if grep -q '^=* Error: Device not supported' "$scratch/output"; then
     echo "skipped: the tool refuses this GPU"
+  elif grep -q -F '***Skipped' "$scratch/output"; then
+    echo "FAILED: CTest skipped a test that needs the GPU"
   elif (($1 == 0)); then
     echo passed
   elif (($1 == 124 || $1 == 137)); then

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* The driver does not promise that its own arithmetic survives sizes near SIZE_MAX. */
+#define ADDRESS_SPACE_BYTES ((size_t)1 << 57)
+
 typedef struct reservation {
     LIST_ENTRY(reservation) link;
     CUdeviceptr base;
@@ -45,8 +48,7 @@ size_t mapping_page_bytes(const gpu_facts *gpu)
 static mc_status find_reservation(mc_context *context, CUdeviceptr address, size_t size,
                                   reservation **found)
 {
-    LIST_FOREACH(*found, &context->reservations, link)
-    {
+    LIST_FOREACH (*found, &context->reservations, link) {
         size_t offset = address - (*found)->base;
         if (offset < (*found)->size && size <= (*found)->size - offset) return MC_OK;
     }
@@ -61,6 +63,8 @@ static uint32_t *piece_at(const gpu_facts *gpu, reservation *range, CUdeviceptr 
 mc_status cuda_range_reserve(mc_context *context, size_t size, void **base)
 {
     KIT_TRY(cuda_context_supports(context, MC_CAN_MAP_PAGES));
+    if (size > ADDRESS_SPACE_BYTES)
+        return kit_fail(MC_ERROR_OUT_OF_MEMORY, "no address space is that large");
     ENTER(context, TO_WORK);
     size_t page_bytes = context->gpu->page_bytes;
     CUdeviceptr address;
@@ -206,8 +210,7 @@ static mc_status add_peer_locked(mc_context *owner, const gpu_facts *accessor)
         if (peer->gpu == accessor) return MC_OK;
     }
     const reservation *range;
-    LIST_FOREACH(range, &owner->reservations, link)
-    {
+    LIST_FOREACH (range, &owner->reservations, link) {
         KIT_TRY(grant_mapped(accessor, range, owner->gpu->page_bytes));
     }
     peer = malloc(sizeof *peer);

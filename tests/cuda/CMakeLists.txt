@@ -60,5 +60,19 @@ if(TARGET Criterion::Criterion)
   endif()
 endif()
 
+# Beside the runtime API, which does not run on the doubles
+
+function(add_gpu_test name)
+  add_test(NAME cuda.${name} COMMAND ${ARGN})
+  set_tests_properties(cuda.${name} PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT}" LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
+endfunction()
+
+if(TARGET mc_cuda_runtime)
+  mc_add_cuda_program(cuda_runtime_api runtime_api.cu)
+  add_dependencies(cuda_runtime_api mc_adapter_cuda)
+  add_gpu_test(runtime_api cuda_runtime_api)
+endif()
+
 add_subdirectory(bench)
 add_subdirectory(nvrtc)

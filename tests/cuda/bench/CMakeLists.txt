@@ -23,9 +23,7 @@ endif()
 mc_add_cuda_program(bench_gpu_pool pool.cu)
 target_link_libraries(bench_gpu_pool PRIVATE mc_bench)
 add_dependencies(bench_gpu_pool mc_adapter_cuda)
-add_test(NAME cuda.pool_bench COMMAND bench_gpu_pool --quick)
-set_tests_properties(cuda.pool_bench PROPERTIES
-  ENVIRONMENT "${MC_TEST_ENVIRONMENT}" LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
+add_gpu_test(pool_bench bench_gpu_pool --quick)
 
 # It lands beside the loader, where the benchmark's run path leads.
 set(MC_TORCH_DIR "" CACHE PATH "The folder of the Python package torch, for bench_gpu_pool")
