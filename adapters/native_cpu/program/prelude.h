@@ -42,6 +42,8 @@ MC_CPU_INLINE void mc_barrier(void)
     mc_type mc_arg_##mc_index; \
     __builtin_memcpy(&mc_arg_##mc_index, mc_call->mc_args[mc_index], sizeof(mc_type));
 
+/* The ids are stored anew for each item. After an atomic, gcc would otherwise read them back, at
+ * the price of one more call to find thread-local storage. */
 #define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
     MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
     void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
@@ -50,16 +52,19 @@ MC_CPU_INLINE void mc_barrier(void)
         mc_arguments; \
         mc_cpu_caller = mc_call; \
         mc_cpu_groups = mc_call->mc_groups; \
-        mc_cpu_items = mc_call->mc_items; \
+        uint32_t mc_items = mc_call->mc_items; \
         mc_cpu_worker = mc_call->mc_worker; \
         for (; mc_group < mc_end_group; mc_group++) { \
-            mc_cpu_group = mc_group; \
-            mc_cpu_met = 0; \
             for (uint32_t mc_item = mc_first_item; mc_item < mc_end_item; mc_item++) { \
+                mc_cpu_group = mc_group; \
+                mc_cpu_items = mc_items; \
                 mc_cpu_item = mc_item; \
+                mc_cpu_met = 0; \
                 mc_invocation; \
-                if (mc_cpu_met) break; \
+                if (mc_cpu_met) { \
+                    mc_call->mc_part(mc_call); \
+                    break; \
+                } \
             } \
-            if (mc_cpu_met) mc_call->mc_part(mc_call); \
         } \
     }
