@@ -32,9 +32,13 @@ static mc_kernel *kernel(const graph *g, const char *name)
     return found;
 }
 
+static size_t groups_for(size_t items)
+{
+    return (items + GROUP_SIZE - 1) / GROUP_SIZE;
+}
+
 #define FOR_EACH_ITEM(g, name, count, ...) \
-    check(MC_LAUNCH((g)->queue, kernel(g, name), ((count) + GROUP_SIZE - 1) / GROUP_SIZE, \
-                    GROUP_SIZE, __VA_ARGS__))
+    check(MC_LAUNCH((g)->queue, kernel(g, name), groups_for(count), GROUP_SIZE, __VA_ARGS__))
 
 #define FOR_EACH_TEAM(g, name, count, ...) \
     check(MC_LAUNCH((g)->queue, kernel(g, name), count, (g)->team_size, __VA_ARGS__))
@@ -69,7 +73,8 @@ graph *graph_create(mc_device *device, size_t heap_size)
     check(mc_event_create(device, &g->mallocs_begin));
     check(mc_event_create(device, &g->mallocs_end));
 
-    /* A CPU runs a group's items in turn, so sharing a vertex gains it nothing. */
+    /* A CPU runs a group's items in turn, so sharing a vertex gains it nothing.
+     */
     uint64_t type, compute_units;
     check(mc_device_get(device, MC_DEVICE_TYPE, &type));
     check(mc_device_get(device, MC_DEVICE_COMPUTE_UNITS, &compute_units));
@@ -90,14 +95,19 @@ static void add_vertices(graph *g, uint32_t vertex_count)
     g->vertex_count = vertex_count;
 }
 
-static void begin_mallocs(graph *g)
+/* Runs and times one of the two kernels that call mc_heap_malloc. Some drivers
+ * compile a kernel during its first launch of a size, so a launch with nothing
+ * to do goes before the clock starts. */
+static void allocate(graph *g, const char *name, uint32_t count, mc_arg detail)
 {
-    check(mc_event_record(g->mallocs_begin, g->queue));
-}
+    size_t groups = groups_for(count);
+    mc_arg args[] = {mc_arg_heap(g->heap), mc_arg_pointer(g->vertices), mc_arg_unsigned(0), detail};
+    check(mc_launch(g->queue, kernel(g, name), groups, GROUP_SIZE, args, 4));
 
-static void end_mallocs(graph *g)
-{
     double seconds;
+    args[2] = mc_arg_unsigned(count);
+    check(mc_event_record(g->mallocs_begin, g->queue));
+    check(mc_launch(g->queue, kernel(g, name), groups, GROUP_SIZE, args, 4));
     check(mc_event_record(g->mallocs_end, g->queue));
     check(mc_event_elapsed(g->mallocs_begin, g->mallocs_end, &seconds));
     g->malloc_seconds += seconds;
@@ -117,9 +127,7 @@ static void grow_sets(graph *g, const uint32_t *ends, uint32_t end_count)
     FOR_EACH_ITEM(g, "count_ends", end_count, g->vertices, ends, end_count, growths, counter);
     check(mc_copy(g->queue, &growth_count, counter, sizeof growth_count));
 
-    begin_mallocs(g);
-    FOR_EACH_ITEM(g, "allocate_sets", growth_count, g->heap, g->vertices, growths, growth_count);
-    end_mallocs(g);
+    allocate(g, "allocate_sets", growth_count, mc_arg_pointer(growths));
     g->mallocs += growth_count;
 
     FOR_EACH_TEAM(g, "move_sets", growth_count, g->heap, g->vertices, growths);
@@ -144,10 +152,7 @@ graph_report graph_count(graph *g)
 {
     uint32_t longest_list = (uint32_t)sqrt((double)g->end_count) + 1;
     uint64_t sets = heap_figure(g, MC_HEAP_LIVE_BLOCKS);
-    begin_mallocs(g);
-    FOR_EACH_ITEM(g, "allocate_lists", g->vertex_count, g->heap, g->vertices, g->vertex_count,
-                  longest_list);
-    end_mallocs(g);
+    allocate(g, "allocate_lists", g->vertex_count, mc_arg_unsigned(longest_list));
     FOR_EACH_TEAM(g, "fill_lists", g->vertex_count, g->vertices);
 
     graph_counts counts;

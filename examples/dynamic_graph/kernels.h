@@ -47,8 +47,8 @@ MC_KERNEL void count_ends(MC_GLOBAL vertex *vertices, MC_GLOBAL const uint32_t *
 }
 
 /* One item per growing vertex. The new set is a third full, so its degree can double. */
-MC_KERNEL void allocate_sets(mc_heap_ref heap, MC_GLOBAL vertex *vertices,
-                             MC_GLOBAL growth *growths, uint32_t growth_count)
+MC_KERNEL void allocate_sets(mc_heap_ref heap, MC_GLOBAL vertex *vertices, uint32_t growth_count,
+                             MC_GLOBAL growth *growths)
 {
     size_t i = mc_global_id();
     if (i >= growth_count) return;
