@@ -24,8 +24,8 @@ endif()
 if(TARGET Criterion::Criterion)
   set(adapter ${PROJECT_SOURCE_DIR}/adapters/native_cpu)
   mc_add_criterion_program(native_cpu_tests
-    barriers.c compiler.c limits.c memory.c scratch.c sharing.c transfer.c workers.c
-    ../conformance/fixture.c ${adapter}/machine.c)
+    barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
+    ../conformance/fixture.c ../conformance/scratch.c ${adapter}/machine.c)
   target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
   target_compile_definitions(native_cpu_tests PRIVATE
     CPU_MACHINE_ROOT="." C_COMPILER="${CMAKE_C_COMPILER}")

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "scratch.h"
+#include "helpers.h"
 
 static const char source[] = SOURCE(
     MC_COLD_FUNCTION uint32_t from_next(MC_LOCAL uint32_t * tile, uint32_t value) {

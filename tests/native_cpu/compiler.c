@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "scratch.h"
+#include "helpers.h"
 
 static const char answer[] =
     SOURCE(MC_KERNEL void answer(MC_GLOBAL int32_t *out) { *out = VALUE; });
@@ -15,14 +15,14 @@ static const char answer[] =
 static void set_up(void)
 {
     enter_scratch();
-    setenv("MC_CACHE_DIR", scratch_path("cache"), 1);
+    setenv("MC_CACHE_DIR", in_scratch("%s/cache"), 1);
     open_device();
 }
 
 static void tear_down(void)
 {
     close_device();
-    leave_scratch();
+    close_scratch();
 }
 
 TestSuite(compiler, .init = set_up, .fini = tear_down);
@@ -44,7 +44,7 @@ static void expect_refusal(const char *source, mc_status status, const char *tex
 static void use_script(const char *text)
 {
     put_file("my compiler", text);
-    setenv("CC", scratch_path("my compiler"), 1);
+    setenv("CC", in_scratch("%s/my compiler"), 1);
 }
 
 Test(compiler, without_one_all_else_works_and_a_later_one_is_found)
@@ -82,7 +82,7 @@ Test(compiler, a_library_cut_short_is_refused)
 Test(compiler, temporary_files_go_away_and_a_missing_folder_does_no_harm)
 {
     cr_assert_eq(mkdir("a b;$(c)", 0700), 0);
-    setenv("TMPDIR", scratch_path("a b;$(c)"), 1);
+    setenv("TMPDIR", in_scratch("%s/a b;$(c)"), 1);
     cr_assert_eq(run(build(answer, "-DVALUE=4"), "answer"), 4);
     expect_refusal("nonsense", MC_ERROR_BUILD, "error");
     cr_assert_eq(rmdir("a b;$(c)"), 0);

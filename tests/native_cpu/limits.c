@@ -1,8 +1,8 @@
 /* The adapter's reading of /proc and /sys, on made-up trees. */
+#include "helpers.h"
 #include "machine.h"
-#include "scratch.h"
 
-TestSuite(limits, .init = enter_scratch, .fini = leave_scratch);
+TestSuite(limits, .init = enter_scratch, .fini = close_scratch);
 
 Test(limits, the_tightest_ancestor_counts_in_version_2)
 {

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "scratch.h"
+#include "helpers.h"
 
 #define BYTES (3 * MIB)
 

@@ -6,7 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "scratch.h"
+#include "helpers.h"
 
 /* Spinning on another group is no way to write a kernel, but it shows what runs side by side. */
 static const char source[] = "#include <signal.h>\n#include <sched.h>\n" SOURCE(

@@ -1,15 +1,12 @@
 /* Files and processes that a test sets up for itself. */
-#ifndef NATIVE_CPU_SCRATCH_H
-#define NATIVE_CPU_SCRATCH_H
+#ifndef NATIVE_CPU_HELPERS_H
+#define NATIVE_CPU_HELPERS_H
 
 #include "fixture.h"
+#include "scratch.h"
 
-/* Makes a new folder the current one. leave_scratch removes it. */
+/* Opens the scratch folder and makes it the current one. */
 void enter_scratch(void);
-void leave_scratch(void);
-
-/* The result is valid until the next call. */
-const char *scratch_path(const char *name);
 
 /* Creates the folders on the way too. The file is executable. */
 void put_file(const char *name, const char *text);

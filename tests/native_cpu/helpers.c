@@ -1,7 +1,6 @@
-#include "scratch.h"
+#include "helpers.h"
 
 #include <dirent.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,29 +9,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char scratch[] = "/tmp/mc-test-XXXXXX";
-
 void enter_scratch(void)
 {
-    cr_assert(mkdtemp(scratch) && chdir(scratch) == 0);
-}
-
-static int discard(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-void leave_scratch(void)
-{
-    nftw(scratch, discard, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-const char *scratch_path(const char *name)
-{
-    static char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", scratch, name);
-    return path;
+    open_scratch();
+    cr_assert_eq(chdir(scratch), 0);
 }
 
 void put_file(const char *name, const char *text)
