@@ -86,17 +86,15 @@ static bool refuse(search *wanted, const char *path, const char *reason)
     return false;
 }
 
-/* A library that is not there is worth a mention only if it was `expected`. */
+/* A library that is not there is worth a mention only if it was `expected`. One that is refused
+ * stays open, since NVRTC leaks each time that it is unloaded. */
 static bool try_file(search *wanted, const char *path, bool expected)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) return expected && refuse(wanted, path, dlerror());
 
     nvrtc_library nvrtc = {0};
-    if (examine(wanted, library, &nvrtc) != MC_OK) {
-        dlclose(library);
-        return refuse(wanted, path, kit_cause());
-    }
+    if (examine(wanted, library, &nvrtc) != MC_OK) return refuse(wanted, path, kit_cause());
     load_builtins(&nvrtc);
     kit_log(MC_LOG_INFO, "building for sm_%d with NVRTC %d.%d, %s", wanted->architecture,
             nvrtc.major_version, nvrtc.minor_version, nvrtc.path);
