@@ -4,6 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 /* How many allocations start at or below the address. */
 static size_t rank_of(const opencl_memory *memory, uintptr_t address)
@@ -119,6 +122,16 @@ static mc_status commit(mc_context *context, void *ptr)
     return opencl_check(outcome < 0 ? outcome : code, "the first write to the memory");
 }
 
+/* CPU drivers take their memory from malloc, in small pages, which slow down scattered accesses.
+ * This is a hint, so a refusal does not matter. */
+static void prefer_huge_pages(char *start, size_t size)
+{
+    size_t lead = -(uintptr_t)start % HUGE_PAGE_BYTES;
+    if (size >= lead + HUGE_PAGE_BYTES)
+        (void)madvise(start + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES,
+                      MADV_HUGEPAGE);
+}
+
 static cl_svm_mem_flags flags_for(const opencl_hardware *hardware, mc_memory_kind kind)
 {
     cl_svm_mem_flags flags = CL_MEM_READ_WRITE;
@@ -139,7 +152,10 @@ static mc_status allocate(mc_context *context, mc_memory_kind kind, size_t size,
 
     char *start = block + -(uintptr_t)block % OPENCL_ALIGNMENT;
     mc_status status = MC_OK;
-    if (kind == MC_MEMORY_DEVICE && !context->hardware->is_cpu) status = commit(context, block);
+    if (context->hardware->is_cpu)
+        prefer_huge_pages(start, size);
+    else if (kind == MC_MEMORY_DEVICE)
+        status = commit(context, block);
     if (status == MC_OK)
         status =
             remember(&context->memory, (opencl_allocation){(uintptr_t)start, size, kind}, block);

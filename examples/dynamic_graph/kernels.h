@@ -5,6 +5,14 @@
 
 #define EMPTY 0xFFFFFFFFu
 
+/* A GPU hides a cache miss behind other items. A CPU runs them in turn, so each fetches ahead. */
+#if (defined(__x86_64__) || defined(__aarch64__)) && !defined(__CUDACC__)
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+#define AHEAD 16
+
 MC_FUNCTION uint32_t first_slot(neighbour_set set, uint32_t key)
 {
     uint32_t hash = key * 0x9E3779B1u;
@@ -42,6 +50,7 @@ MC_KERNEL void count_ends(MC_GLOBAL vertex *vertices, MC_GLOBAL const uint32_t *
     size_t i = mc_global_id();
     if (i >= end_count || ends[i] == ends[i ^ 1]) return;
     MC_GLOBAL vertex *v = &vertices[ends[i]];
+    if (i + AHEAD < end_count) PREFETCH(&vertices[ends[i + AHEAD]]);
     if (mc_atomic_add(&v->degree, 1) == v->neighbours.capacity / 3 * 2)
         growths[mc_atomic_add(growth_count, 1)].vertex = ends[i];
 }
@@ -81,6 +90,11 @@ MC_KERNEL void insert_ends(MC_GLOBAL vertex *vertices, MC_GLOBAL const uint32_t 
     size_t i = mc_global_id();
     if (i >= end_count || ends[i] == ends[i ^ 1]) return;
     MC_GLOBAL vertex *v = &vertices[ends[i]];
+    if (i + 2 * AHEAD < end_count) {
+        neighbour_set later = vertices[ends[i + AHEAD]].neighbours;
+        PREFETCH(&later.slots[first_slot(later, ends[(i + AHEAD) ^ 1])]);
+        PREFETCH(&vertices[ends[i + 2 * AHEAD]]);
+    }
     if (!insert(v->neighbours, ends[i ^ 1])) mc_atomic_sub(&v->degree, 1);
 }
 
@@ -108,6 +122,8 @@ MC_KERNEL void fill_lists(MC_GLOBAL vertex *vertices)
 {
     uint32_t u = (uint32_t)mc_group_id();
     neighbour_set set = vertices[u].neighbours;
+    for (uint32_t slot = mc_local_id(); slot < set.capacity; slot += mc_group_size())
+        PREFETCH(&vertices[set.slots[slot] == EMPTY ? u : set.slots[slot]]);
     for (uint32_t slot = mc_local_id(); slot < set.capacity; slot += mc_group_size()) {
         uint32_t v = set.slots[slot];
         if (v != EMPTY && rank_of(vertices, v) > rank_of(vertices, u))
@@ -133,8 +149,10 @@ MC_KERNEL void count_triangles(MC_GLOBAL const vertex *vertices, uint32_t vertex
         vertex low = vertices[u];
         mark++;
         mc_barrier();
-        for (uint32_t i = mc_local_id(); i < low.higher_count; i += mc_group_size())
+        for (uint32_t i = mc_local_id(); i < low.higher_count; i += mc_group_size()) {
             marks[low.higher[i] % MARK_COUNT] = mark;
+            PREFETCH(vertices[low.higher[i]].higher);
+        }
         mc_barrier();
         for (uint32_t i = mc_local_id(); i < low.higher_count; i += mc_group_size()) {
             vertex middle = vertices[low.higher[i]];
