@@ -1,0 +1,208 @@
+/* The heap: its speed beside host allocators, how much of it can be used, and whether its speed
+ * holds when it is full, churned or large. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "heap.h"
+
+static const size_range ranges[] = {
+    {"16 B", 16, 16},       {"48 B", 48, 48},       {"100 B", 100, 100},
+    {"256 B", 256, 256},    {"1 KiB", 1024, 1024},  {"1050 B", 1050, 1050},
+    {"3000 B", 3000, 3000}, {"8 KiB", 8192, 8192},  {"4 B to 512 B", 4, 512},
+    {"4 B to 8 KiB", 4, 8192},
+};
+
+static size_t scaled(size_t amount)
+{
+    return bench_quick ? amount / 16 : amount;
+}
+
+static mc_heap *new_heap(size_t size)
+{
+    mc_heap *heap;
+    BENCH_OK(mc_heap_create(bench_device(), size, &heap));
+    return heap;
+}
+
+/* Each column of a row runs a batch on a heap. A sample is the second of two runs, so that each
+ * contender starts with its own memory warm. */
+typedef struct {
+    mc_heap *heaps[3];
+    const batch *batches[3];
+} row;
+
+static double sample_heap(void *data, size_t column, size_t round)
+{
+    (void)round;
+    const row *work = data;
+    time_on_heap(work->heaps[column], work->batches[column]);
+    return time_on_heap(work->heaps[column], work->batches[column]);
+}
+
+static double sample_peers(void *data, size_t column, size_t round)
+{
+    if (column == 0) return sample_heap(data, column, round);
+    const bench_mimalloc_calls *mimalloc = bench_mimalloc();
+    if (column == 1 && !mimalloc) return NAN;
+    uint64_t threads;
+    BENCH_OK(mc_device_get(bench_device(), MC_DEVICE_COMPUTE_UNITS, &threads));
+    double cost = 0;
+    for (int run = 0; run < 2; run++)
+        cost = time_on_host(column == 1 ? mimalloc->malloc : malloc,
+                            column == 1 ? mimalloc->free : free, threads, ((row *)data)->batches[0]);
+    return cost;
+}
+
+static void compare_speed(void)
+{
+    static const char *const columns[] = {"heap", "mimalloc", "glibc"};
+    bool native = strcmp(mc_device_adapter(bench_device()), "native_cpu") == 0;
+    bench_table table = {.title = "malloc, write a word, free later: ns per block",
+                         .columns = columns,
+                         .column_count = native ? 3 : 1};
+    for (size_t count = 100000; count <= (bench_quick ? 100000 : 1000000); count *= 10) {
+        for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
+            char label[64];
+            snprintf(label, sizeof label, "speed %zu x %s", count, range->label);
+            size_t bytes = scaled(count) * (range->least + range->most) / 2;
+            if (!bench_selected(label) || bytes > 1200 * MIB) continue;
+            batch requests = batch_create(scaled(count), *range, count);
+            row work = {{new_heap(bytes + bytes / 4 + scaled(256 * MIB))}, {&requests}};
+            bench_table_compare(&table, label, sample_peers, &work);
+            BENCH_CHECK(heap_figure(work.heaps[0], MC_HEAP_LIVE_BLOCKS) == 0);
+            BENCH_OK(mc_heap_destroy(work.heaps[0]));
+            batch_destroy(&requests);
+        }
+    }
+    bench_table_end(&table);
+}
+
+static void measure_use(void)
+{
+    static const size_range columns[] = {
+        {"16", 16, 16},       {"48", 48, 48},          {"1050", 1050, 1050}, {"4096", 4096, 4096},
+        {"8192", 8192, 8192}, {"70000", 70000, 70000}, {"mixed", 4, 8192}};
+    if (!bench_selected("use")) return;
+    size_t size = scaled(256 * MIB), count = BENCH_COUNT(columns);
+    printf("\nuse: requested bytes at the first refusal, of a heap of %zu MiB\n", size / MIB);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        mc_heap *heap = new_heap(size);
+        batch requests = batch_create(100000, columns[i], 1);
+        double percent = 100.0 * (double)bytes_until_refusal(heap, &requests) / (double)size;
+        printf("%s: %.1f%%  ", columns[i].label, percent);
+        sum += percent;
+        batch_destroy(&requests);
+        BENCH_OK(mc_heap_destroy(heap));
+    }
+    printf("mean: %.1f%%\n", sum / (double)count);
+}
+
+/* The share of the heap that the blocks of a range take for each byte that they ask for. */
+static double rounding(size_range range)
+{
+    return range.most <= 512 ? (range.least == range.most ? ceil(range.most / 16.0) * 16 / range.most
+                                                          : 1.03)
+                             : 1.0;
+}
+
+/* Fills a heap to 90%. With churn, it is first filled a twentieth further, replaces a fifth of its
+ * blocks many times over, and then frees blocks at random: all its room is in scattered holes. */
+static mc_heap *full_heap(size_t size, size_range range, bool churn)
+{
+    mc_heap *heap = new_heap(size);
+    double bytes = (double)size * (churn ? 0.947 : 0.9) / rounding(range);
+    batch ballast = batch_create(count_for(range, bytes), range, 7);
+    malloc_missing(heap, &ballast);
+    for (uint32_t round = 1; churn && round <= (bench_quick ? 2 : 25); round++) {
+        free_some(heap, &ballast, 20, round);
+        malloc_missing(heap, &ballast);
+    }
+    if (churn) free_some(heap, &ballast, 5, 0);
+    batch_destroy(&ballast);
+    return heap;
+}
+
+static void compare_fullness(void)
+{
+    static const char *const columns[] = {"empty", "90% full", "and churned"};
+    bench_table table = {.title = "the same on 2% of a heap that is empty or not: ns per block",
+                         .columns = columns,
+                         .column_count = 3};
+    for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
+        char label[64];
+        snprintf(label, sizeof label, "full %s", range->label);
+        if (!bench_selected(label) || (bench_quick && range->most != 1050)) continue;
+        size_t size = scaled(range->most <= 100 ? 128 * MIB : 1024 * MIB);
+        batch requests = batch_create(count_for(*range, 0.02 * (double)size), *range, 3);
+        row work = {{new_heap(size), full_heap(size, *range, false), full_heap(size, *range, true)},
+                    {&requests, &requests, &requests}};
+        bench_table_compare(&table, label, sample_heap, &work);
+        for (size_t i = 0; i < 3; i++) {
+            BENCH_OK(mc_heap_check(work.heaps[i]));
+            BENCH_OK(mc_heap_destroy(work.heaps[i]));
+        }
+        batch_destroy(&requests);
+    }
+    bench_table_end(&table);
+}
+
+static double sample_upkeep(void *data, size_t column, size_t round)
+{
+    (void)round;
+    bool reset = *(bool *)data;
+    size_t size = scaled(256 * MIB) * (column ? 10 : 1);
+    double began = bench_seconds();
+    mc_heap *heap = new_heap(size);
+    if (reset) {
+        began = bench_seconds();
+        BENCH_OK(mc_heap_reset(heap));
+    }
+    double seconds = bench_seconds() - began;
+    BENCH_OK(mc_heap_destroy(heap));
+    return seconds * 1e6;
+}
+
+static void compare_scale(void)
+{
+    static const char *const columns[] = {"base", "10x heap", "and 10x blocks"};
+    bench_table table = {
+        .title = "the same at scale: ns per block", .columns = columns, .column_count = 3};
+    static const size_range scaled_ranges[] = {{"scale 64 B", 64, 64},
+                                               {"scale 4 B to 1 KiB", 4, 1024},
+                                               {"scale 32 KiB to 128 KiB", 32768, 131072}};
+    size_t size = scaled(256 * MIB);
+    for (size_t i = 0; i < BENCH_COUNT(scaled_ranges); i++) {
+        size_range range = scaled_ranges[i];
+        if (!bench_selected(range.label)) continue;
+        size_t count = count_for(range, (double)size / (i ? 2 : 8));
+        batch few = batch_create(count, range, 1), many = batch_create(10 * count, range, 2);
+        mc_heap *large = new_heap(10 * size);
+        row work = {{new_heap(size), large, large}, {&few, &few, &many}};
+        bench_table_compare(&table, range.label, sample_heap, &work);
+        BENCH_OK(mc_heap_destroy(work.heaps[0]));
+        BENCH_OK(mc_heap_destroy(large));
+        batch_destroy(&few);
+        batch_destroy(&many);
+    }
+    bench_table upkeep = {
+        .title = "a heap of 256 MiB: microseconds", .columns = columns, .column_count = 2};
+    bench_table_compare(&upkeep, "scale create", sample_upkeep, &(bool){false});
+    bench_table_compare(&upkeep, "scale reset", sample_upkeep, &(bool){true});
+}
+
+int main(int argc, char **argv)
+{
+    bench_start(argc, argv, "Times malloc and free in kernels. Rows: speed, use, full, scale.", NULL);
+    /* mimalloc at its best: on huge pages, as the heap is, and keeping the memory that it frees. */
+    setenv("MIMALLOC_LARGE_OS_PAGES", "1", 0);
+    setenv("MIMALLOC_DECOMMIT_DELAY", "100000", 0);
+    setenv("MIMALLOC_PURGE_DELAY", "-1", 0);
+    compare_speed();
+    measure_use();
+    compare_fullness();
+    compare_scale();
+    return 0;
+}
