@@ -8,9 +8,9 @@
 #include "heap.h"
 
 static const size_range ranges[] = {
-    {"16 B", 16, 16},       {"48 B", 48, 48},       {"100 B", 100, 100},
-    {"256 B", 256, 256},    {"1 KiB", 1024, 1024},  {"1050 B", 1050, 1050},
-    {"3000 B", 3000, 3000}, {"8 KiB", 8192, 8192},  {"4 B to 512 B", 4, 512},
+    {"16 B", 16, 16},          {"48 B", 48, 48},      {"100 B", 100, 100},
+    {"256 B", 256, 256},       {"1 KiB", 1024, 1024}, {"1050 B", 1050, 1050},
+    {"3000 B", 3000, 3000},    {"8 KiB", 8192, 8192}, {"4 B to 512 B", 4, 512},
     {"4 B to 8 KiB", 4, 8192},
 };
 
@@ -50,8 +50,9 @@ static double sample_peers(void *data, size_t column, size_t round)
     BENCH_OK(mc_device_get(bench_device(), MC_DEVICE_COMPUTE_UNITS, &threads));
     double cost = 0;
     for (int run = 0; run < 2; run++)
-        cost = time_on_host(column == 1 ? mimalloc->malloc : malloc,
-                            column == 1 ? mimalloc->free : free, threads, ((row *)data)->batches[0]);
+        cost =
+            time_on_host(column == 1 ? mimalloc->malloc : malloc,
+                         column == 1 ? mimalloc->free : free, threads, ((row *)data)->batches[0]);
     return cost;
 }
 
@@ -103,9 +104,9 @@ static void measure_use(void)
 /* The share of the heap that the blocks of a range take for each byte that they ask for. */
 static double rounding(size_range range)
 {
-    return range.most <= 512 ? (range.least == range.most ? ceil(range.most / 16.0) * 16 / range.most
-                                                          : 1.03)
-                             : 1.0;
+    return range.most <= 512
+               ? (range.least == range.most ? ceil(range.most / 16.0) * 16 / range.most : 1.03)
+               : 1.0;
 }
 
 /* Fills a heap to 90%. With churn, it is first filled a twentieth further, replaces a fifth of its
@@ -195,7 +196,8 @@ static void compare_scale(void)
 
 int main(int argc, char **argv)
 {
-    bench_start(argc, argv, "Times malloc and free in kernels. Rows: speed, use, full, scale.", NULL);
+    bench_start(argc, argv, "Times malloc and free in kernels. Rows: speed, use, full, scale.",
+                NULL);
     /* mimalloc at its best: on huge pages, as the heap is, and keeping the memory that it frees. */
     setenv("MIMALLOC_LARGE_OS_PAGES", "1", 0);
     setenv("MIMALLOC_DECOMMIT_DELAY", "100000", 0);

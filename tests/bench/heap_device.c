@@ -62,7 +62,8 @@ batch batch_create(size_t count, size_range range, uint64_t seed)
 {
     start();
     batch requests = {count, bench_array(count, sizeof(uint32_t)),
-                      device_array(count * sizeof(uint32_t)), device_array(count * sizeof(uint64_t))};
+                      device_array(count * sizeof(uint32_t)),
+                      device_array(count * sizeof(uint64_t))};
     for (size_t i = 0; i < count; i++)
         requests.host_sizes[i] = range.least + bench_random(&seed) % (range.most - range.least + 1);
     BENCH_OK(mc_copy(queue, requests.sizes, requests.host_sizes, count * sizeof(uint32_t)));
@@ -121,8 +122,8 @@ double time_on_heap(mc_heap *heap, const batch *requests)
 uint64_t bytes_until_refusal(mc_heap *heap, const batch *requests)
 {
     uint64_t bytes;
-    BENCH_OK(MC_LAUNCH(queue, exhaust, 1, 1, heap, requests->blocks, requests->count,
-                       requests->sizes));
+    BENCH_OK(
+        MC_LAUNCH(queue, exhaust, 1, 1, heap, requests->blocks, requests->count, requests->sizes));
     BENCH_OK(mc_copy(queue, &bytes, requests->blocks, sizeof bytes));
     return bytes;
 }

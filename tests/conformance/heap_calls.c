@@ -27,7 +27,7 @@ Test(heap_calls, every_size_is_served_with_little_waste)
             cr_assert_fail("%lu bytes got %lu", one->size, one->usable);
     }
     free_blocks(heap, steps, COUNT);
-    cr_assert_eq(figure(heap, MC_HEAP_FREE_BYTES), figure(heap, MC_HEAP_CAPACITY));
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FREE_BYTES), heap_figure(heap, MC_HEAP_CAPACITY));
     free(steps);
 }
 
@@ -42,8 +42,8 @@ Test(heap_calls, zero_null_and_impossible_requests)
                             {.call = ALIGNED, .other = 64}};
     run_steps(heap, harmless, 6);
     cr_assert_eq(expect_apart(heap, harmless, 6), 0);
-    cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), 0);
-    cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), 0);
 
     heap_step impossible[] = {
         {.call = MALLOC, .size = SIZE_MAX},
@@ -56,13 +56,13 @@ Test(heap_calls, zero_null_and_impossible_requests)
     };
     run_steps(heap, impossible, 7);
     cr_assert_eq(expect_apart(heap, impossible, 7), 0);
-    cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), 7);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), 7);
 }
 
 Test(heap_calls, one_block_takes_the_whole_heap)
 {
     mc_heap *heap = heap_of(64 * MIB);
-    uint64_t capacity = figure(heap, MC_HEAP_CAPACITY);
+    uint64_t capacity = heap_figure(heap, MC_HEAP_CAPACITY);
     cr_assert_gt(capacity, 63 * MIB);
     cr_assert_eq(run_step(heap, (heap_step){.call = MALLOC, .size = capacity + 1}).block, 0);
     heap_step whole = run_step(heap, (heap_step){.call = MALLOC, .size = capacity});
@@ -100,7 +100,7 @@ Test(heap_calls, calloc_zeroes_used_memory_and_alignment_holds)
         cr_assert(one->usable >= one->size && one->usable <= one->size + 32 * KIB);
     }
     free_blocks(heap, steps, COUNT);
-    cr_assert_eq(figure(heap, MC_HEAP_FREE_BYTES), figure(heap, MC_HEAP_CAPACITY));
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FREE_BYTES), heap_figure(heap, MC_HEAP_CAPACITY));
     free(steps);
 }
 
@@ -117,19 +117,20 @@ Test(heap_calls, realloc_stays_in_place_when_it_can)
     cr_assert(grown.block == large.block && grown.usable == 3 * MIB);
     heap_step shrunk = resized(heap, grown, 64 * KIB);
     cr_assert(shrunk.block == large.block && shrunk.usable == 64 * KIB);
-    cr_assert_eq(figure(heap, MC_HEAP_FREE_BYTES), figure(heap, MC_HEAP_CAPACITY) - 64 * KIB);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FREE_BYTES),
+                 heap_figure(heap, MC_HEAP_CAPACITY) - 64 * KIB);
 
     /* With the heap full, growing fails and loses nothing, and shrinking still succeeds. */
     exhaust(heap, 4096, 4096);
-    uint64_t failed = figure(heap, MC_HEAP_FAILED_MALLOCS);
+    uint64_t failed = heap_figure(heap, MC_HEAP_FAILED_MALLOCS);
     cr_assert_eq(resized(heap, shrunk, MIB).usable, 64 * KIB);
     cr_assert_eq(resized(heap, shrunk, SIZE_MAX).usable, 64 * KIB);
     heap_step tiny = resized(heap, shrunk, 16);
     cr_assert(tiny.block && tiny.usable <= 32 * KIB);
-    cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), failed + 2);
-    uint64_t live = figure(heap, MC_HEAP_LIVE_BLOCKS);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), failed + 2);
+    uint64_t live = heap_figure(heap, MC_HEAP_LIVE_BLOCKS);
     cr_assert_eq(resized(heap, tiny, 0).block, 0);
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS), live - 1);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), live - 1);
 }
 
 Test(heap_calls, foreign_and_interior_frees_are_refused)
@@ -161,9 +162,9 @@ Test(heap_calls, foreign_and_interior_frees_are_refused)
         run_steps(heap, steps, COUNT);
         for (size_t i = 0; i < COUNT; i++)
             cr_assert_eq(steps[i].usable, 0);
-        cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), call * COUNT);
+        cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), call * COUNT);
     }
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS), 2);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), 2);
     free_blocks(heap, (heap_step[]){small, large}, 2);
 }
 
@@ -180,8 +181,8 @@ Test(heap_calls, double_frees_are_refused)
     for (size_t i = 0; i < FREES; i++)
         frees[i] = (heap_step){.call = FREE_ANY, .block = blocks[i / 2 % BLOCKS].block};
     run_steps(heap, frees, FREES);
-    cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), FREES - BLOCKS);
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), FREES - BLOCKS);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), 0);
 
     /* By one work-item, which then allocates: the new blocks differ. */
     heap_step pair[] = {{.call = MALLOC, .size = 64}, {.call = MALLOC, .size = 64}};
@@ -192,7 +193,7 @@ Test(heap_calls, double_frees_are_refused)
         frees[i] = (heap_step){.call = MALLOC, .size = 64};
     run_steps_in_order(heap, frees, FREES);
     cr_assert_eq(expect_apart(heap, frees, FREES), FREES - 2);
-    cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), FREES - BLOCKS + 1);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), FREES - BLOCKS + 1);
     free(blocks);
     free(frees);
 }
@@ -234,7 +235,7 @@ Test(heap_calls, one_kernel_uses_several_heaps)
     OK(mc_copy(queue, on_device, refs, sizeof refs));
     OK(MC_LAUNCH(queue, kernel_of(program, "use_all"), ITEMS * HEAPS / 64, 64, on_device, HEAPS));
     for (size_t i = 0; i < HEAPS; i++) {
-        cr_assert_eq(figure(heaps[i], MC_HEAP_LIVE_BLOCKS), ITEMS);
-        cr_assert_eq(figure(heaps[i], MC_HEAP_BAD_FREES), 0);
+        cr_assert_eq(heap_figure(heaps[i], MC_HEAP_LIVE_BLOCKS), ITEMS);
+        cr_assert_eq(heap_figure(heaps[i], MC_HEAP_BAD_FREES), 0);
     }
 }

@@ -93,7 +93,7 @@ Test(heap_capacity, a_full_heap_refuses_a_million_more)
     LAUNCH("count_served", MORE, heap, 64, on_device);
     download(&served, on_device, sizeof served);
     cr_assert_eq(served, 0);
-    cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), MORE + 1);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), MORE + 1);
 }
 
 Test(heap_capacity, racing_callers_get_nearly_all_of_it)
@@ -106,7 +106,7 @@ Test(heap_capacity, racing_callers_get_nearly_all_of_it)
         LAUNCH("count_served", count, heap, sizes[i], on_device);
         download(&served, on_device, sizeof served);
         cr_expect_gt(served, count * 93 / 100, "%u of %lu blocks of %zu", served, count, sizes[i]);
-        cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS), served);
+        cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), served);
         OK(mc_heap_check(heap));
         OK(mc_heap_reset(heap));
     }
@@ -124,9 +124,9 @@ Test(heap_capacity, blocks_beyond_4_gib_are_distinct)
     run_steps(heap, steps + SMALL + 1, SMALL);
     cr_assert_eq(expect_apart(heap, steps, 2 * SMALL + 1), 2 * SMALL + 1);
     cr_assert_gt(steps[2 * SMALL].block - (uintptr_t)mc_heap_address(heap), 4 * GIB);
-    cr_assert_gt(figure(heap, MC_HEAP_LIVE_BYTES), 4 * GIB);
+    cr_assert_gt(heap_figure(heap, MC_HEAP_LIVE_BYTES), 4 * GIB);
     free_blocks(heap, steps, 2 * SMALL + 1);
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BYTES), 0);
-    cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BYTES), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), 0);
     free(steps);
 }

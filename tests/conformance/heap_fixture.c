@@ -151,7 +151,7 @@ mc_heap *heap_of(size_t size)
     return heap_with((mc_heap_options){.size = size});
 }
 
-uint64_t figure(mc_heap *heap, mc_heap_key key)
+uint64_t heap_figure(mc_heap *heap, mc_heap_key key)
 {
     uint64_t value;
     OK(mc_heap_get(heap, key, &value));
@@ -235,7 +235,7 @@ size_t expect_apart(mc_heap *heap, const heap_step *steps, size_t count)
             cr_assert_fail("the block at %#lx overlaps, is misaligned or is not live", one->block);
         end = one->block + one->usable;
     }
-    cr_assert_leq(end, start + figure(heap, MC_HEAP_SIZE));
+    cr_assert_leq(end, start + heap_figure(heap, MC_HEAP_SIZE));
     free(sorted);
     return blocks;
 }

@@ -26,7 +26,7 @@ void close_heaps(void);
 
 mc_heap *heap_with(mc_heap_options options);
 mc_heap *heap_of(size_t size);
-uint64_t figure(mc_heap *heap, mc_heap_key key);
+uint64_t heap_figure(mc_heap *heap, mc_heap_key key);
 uint64_t available(mc_heap *heap, size_t size);
 mc_kernel *heap_kernel(const char *name);
 

@@ -44,12 +44,13 @@ Test(heap_host, calls_wait_for_queued_kernels)
     uint32_t *served = device_block(sizeof *served);
     mc_heap *heap = heap_of(4 * MIB), *short_lived;
     LAUNCH("count_served", 640, heap, 32, served);
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS), 640);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), 640);
     LAUNCH("count_served", 640, heap, GIB, served);
     LAUNCH("count_served", 640, heap, 32, served);
     OK(mc_heap_reset(heap));
     OK(mc_queue_wait(queue));
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BLOCKS) + figure(heap, MC_HEAP_FAILED_MALLOCS), 0);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS) + heap_figure(heap, MC_HEAP_FAILED_MALLOCS),
+                 0);
 
     OK(mc_heap_create(device, 4 * MIB, &short_lived));
     LAUNCH("count_served", 640, short_lived, 32, served);
@@ -141,10 +142,10 @@ Test(heap_host, growth_keeps_blocks_where_they_are)
         steps[i].size = i % 10 ? 1 + i * 13 : 40000 + i;
     const size_t sizes[] = {MIB, MIB + 1, MIB + 5000, 3 * MIB + 1, 40 * MIB};
     for (size_t round = 0; round < 5; round++) {
-        uint64_t failed = figure(heap, MC_HEAP_FAILED_MALLOCS);
+        uint64_t failed = heap_figure(heap, MC_HEAP_FAILED_MALLOCS);
         OK(mc_heap_grow(heap, sizes[round]));
         OK(mc_heap_check(heap));
-        cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), failed);
+        cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), failed);
         for (size_t i = 0; i < COUNT; i++)
             steps[i].call = steps[i].block ? MEASURE : MALLOC;
         run_steps(heap, steps, COUNT);
@@ -196,7 +197,7 @@ Test(heap_host, the_check_finds_stray_writes)
 {
     mc_heap *heap = heap_of(MIB);
     char *base = mc_heap_address(heap);
-    uint64_t capacity = figure(heap, MC_HEAP_CAPACITY);
+    uint64_t capacity = heap_figure(heap, MC_HEAP_CAPACITY);
     heap_step whole = run_step(heap, (heap_step){.call = MALLOC, .size = capacity});
     char *metadata = (char *)whole.block + capacity;
     const struct {

@@ -46,10 +46,10 @@ static void expect_exact_figures(mc_heap *heap, const heap_step *steps, uint64_t
     OK(mc_heap_check(heap));
     OK(mc_heap_walk(heap, add_block, &walked));
     cr_assert_arr_eq(&walked, &model, sizeof model);
-    cr_assert_eq(expect_apart(heap, steps, ITEMS), figure(heap, MC_HEAP_LIVE_BLOCKS));
-    cr_assert_eq(figure(heap, MC_HEAP_LIVE_BYTES), model.bytes);
-    cr_assert_eq(figure(heap, MC_HEAP_FAILED_MALLOCS), refused);
-    cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), 0);
+    cr_assert_eq(expect_apart(heap, steps, ITEMS), heap_figure(heap, MC_HEAP_LIVE_BLOCKS));
+    cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BYTES), model.bytes);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_FAILED_MALLOCS), refused);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), 0);
 }
 
 /* Leaves the heap in use, and gives the number of refusals. */
@@ -104,12 +104,12 @@ Test(heap_model, blocks_change_hands_within_a_kernel)
         mc_heap *heap = heap_of(heap_sizes[i]);
         LAUNCH("trade", 2048, heap, mailboxes, MAILBOXES, simulated() ? 4 : 100, 60000, i,
                mailboxes + MAILBOXES);
-        cr_assert_gt(figure(heap, MC_HEAP_LIVE_BLOCKS), 0);
+        cr_assert_gt(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), 0);
         OK(mc_heap_check(heap));
         LAUNCH("trade", MAILBOXES, heap, mailboxes, MAILBOXES, 1, 0, 0, mailboxes + MAILBOXES);
         download(&wrong, mailboxes + MAILBOXES, sizeof wrong);
         cr_assert_eq(wrong, 0);
-        cr_assert_eq(figure(heap, MC_HEAP_BAD_FREES), 0);
-        cr_assert_eq(figure(heap, MC_HEAP_FREE_BYTES), figure(heap, MC_HEAP_CAPACITY));
+        cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), 0);
+        cr_assert_eq(heap_figure(heap, MC_HEAP_FREE_BYTES), heap_figure(heap, MC_HEAP_CAPACITY));
     }
 }
