@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fills carry/ with what scripts/gpu-check.sh needs on a machine that has no packages and no network.
+# Fills carry/ with what scripts/gpu-check.sh needs on a machine without packages or network.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$(realpath "$0")")/common.sh"
@@ -38,7 +38,9 @@ ldd "$library" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|resolv|anl)\.s
   xargs cp -L -t "$new/carry/lib" "$library"
 
 for folder in graphs traces; do
-  if (($#)) && [[ -d $1/$folder ]]; then cp -RL --no-preserve=mode "$1/$folder" "$new/carry/data"; fi
+  if (($#)) && [[ -d $1/$folder ]]; then
+    cp -RL --no-preserve=mode "$1/$folder" "$new/carry/data"
+  fi
 done
 
 rm -rf "$root/carry"
