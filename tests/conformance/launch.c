@@ -27,6 +27,8 @@ static const char source[] = SOURCE(
 
     MC_KERNEL void nothing(void) {}
 
+    MC_KERNEL void locate(MC_GLOBAL uint64_t *out, const mc_heap_ref heap) { *out = (uint64_t)heap; }
+
     MC_KERNEL void store(MC_GLOBAL uint32_t *to, uint8_t value, float unused)
     {
         if (to) *to = value;
@@ -90,6 +92,23 @@ Test(launch, typedefs_and_prototypes_mean_the_same_everywhere)
     OK(MC_LAUNCH(queue, kernel_of(build(source, NULL), "aliases"), 1, 1, out, 4 * GIB, GIB, true));
     download(got, out, sizeof got);
     cr_assert_eq(got[1], 5 * GIB + 1);
+}
+
+Test(launch, a_heap_arrives_as_its_address)
+{
+    mc_kernel *locate = kernel_of(build(source, NULL), "locate");
+    uint64_t got;
+    uint64_t *out = device_block(sizeof got);
+    mc_heap *heap;
+    OK(mc_heap_create(device, MIB, &heap));
+    OK(MC_LAUNCH(queue, locate, 1, 1, out, heap));
+    download(&got, out, sizeof got);
+    cr_assert_eq(got, (uintptr_t)mc_heap_address(heap));
+    FAILS(MC_LAUNCH(queue, locate, 1, 1, out, out), MC_ERROR_INVALID_ARGUMENT,
+          "(heap): it takes an mc_heap *, and got a pointer");
+    FAILS(MC_LAUNCH(queue, locate, 1, 1, out, (mc_heap *)NULL), MC_ERROR_INVALID_ARGUMENT,
+          "the heap is NULL");
+    OK(mc_heap_destroy(heap));
 }
 
 Test(launch, takes_from_none_to_32_arguments_and_evaluates_each_once)
