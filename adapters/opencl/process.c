@@ -63,6 +63,6 @@ mc_status opencl_enter_compiler(void)
  * that fails, the earlier one remains. */
 void opencl_leave_compiler(void)
 {
-    if (!exiting) (void)atexit(note_exit);
+    if (!exiting && !forked) (void)atexit(note_exit);
     compiler_users--;
 }
