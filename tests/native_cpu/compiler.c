@@ -120,6 +120,23 @@ Test(compiler, a_library_that_stays_loaded_is_not_taken_for_the_next)
     cr_assert_eq(run(build(answer, "-DVALUE=2"), "answer"), 2);
 }
 
+Test(compiler, each_program_keeps_its_own_thread_local_storage)
+{
+    static const char source[] = SOURCE(
+        static __thread int32_t total; __attribute__((constructor)) static void start(void) {
+            total = VALUE;
+        } MC_KERNEL void next(MC_GLOBAL int32_t * out) { *out = ++total; });
+    mc_program *lasting = build(source, "-DVALUE=100"), *passing;
+    for (int32_t i = 1; i <= 3; i++) {
+        cr_assert_eq(run(lasting, "next"), 100 + i);
+        for (int again = 0; again < 2; again++) {
+            OK(mc_program_build(device, source, "-DVALUE=7", &passing));
+            cr_assert_eq(run(passing, "next"), 8);
+            OK(mc_program_destroy(passing));
+        }
+    }
+}
+
 Test(compiler, there_can_be_more_programs_than_descriptors)
 {
     mc_program *programs[400];

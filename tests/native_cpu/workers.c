@@ -36,6 +36,14 @@ static const char source[] = "#include <signal.h>\n#include <sched.h>\n" SOURCE(
         results[mc_group_id()] = 1 / by;
     }
 
+    MC_KERNEL void keep_word(MC_GLOBAL uint32_t *arrived, MC_GLOBAL uint32_t *kept) {
+        void *before = mc_port_thread_word;
+        mc_port_thread_word = &kept[mc_group_id()];
+        gather(arrived);
+        *(MC_GLOBAL uint32_t *)mc_port_thread_word += before == NULL;
+        mc_port_thread_word = NULL;
+    }
+
     MC_KERNEL void stall(MC_GLOBAL uint32_t *done, uint32_t until) {
         while (mc_group_id() == 0 && mc_atomic_load(done) < until)
             sched_yield();
@@ -184,6 +192,14 @@ Test(workers, a_child_that_pins_itself_pins_them_too)
 {
     open_with_threads("2");
     cr_assert_eq(in_child(workers_stay_where_it_is_pinned), 0);
+}
+
+Test(workers, each_has_a_word_of_its_own)
+{
+    open_with_threads("3");
+    uint32_t arrived = 0, kept[3] = {0};
+    OK(MC_LAUNCH(queue, kernel_of(program, "keep_word"), 3, 1, &arrived, kept));
+    cr_assert(kept[0] == 1 && kept[1] == 1 && kept[2] == 1);
 }
 
 Test(workers, others_take_over_behind_a_slow_group)

@@ -35,6 +35,9 @@ static const char *const flags[] = {
     "-Werror=implicit-function-declaration",
     "-Werror=implicit-int",
     "-Werror=int-conversion",
+#ifdef __x86_64__
+    "-Wl,--wrap=__tls_get_addr", /* see prelude.h */
+#endif
 #ifdef CPU_SANITIZE
     ("-fsanitize=" CPU_SANITIZE),
     "-fno-sanitize-recover=all",

@@ -51,6 +51,6 @@ void cpu_glue_write(const mc_unit *unit, FILE *file)
           "#define mc_cpu_sign_off 0\n"
           "#endif\n"
           "MC_CPU_EXPORT const mc_cpu_summary " CPU_SUMMARY_SYMBOL
-          " = {__start_mc_barriers, mc_cpu_sign_off};\n",
+          " = {&mc_cpu_linked, __start_mc_barriers, mc_cpu_sign_off};\n",
           file);
 }

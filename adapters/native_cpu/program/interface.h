@@ -22,8 +22,34 @@ typedef struct mc_cpu_call {
 typedef void mc_cpu_entry(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group,
                           uint32_t mc_first_item, uint32_t mc_end_item);
 
+/* What the adapter keeps on each thread for whichever program runs there. It lies at a fixed
+ * distance from the thread pointer, as a program's own thread-local storage cannot. */
+typedef struct {
+    uint64_t mc_storage_key; /* whose storage mc_storage is: a load's key plus a module's number */
+    char *mc_storage;
+    void *mc_word; /* mc_port_thread_word; NULL between launches */
+} mc_cpu_thread;
+
+static __inline__ char *mc_cpu_thread_pointer(void)
+{
+#ifdef __x86_64__
+    char *mc_pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(mc_pointer));
+    return mc_pointer;
+#else
+    return (char *)__builtin_thread_pointer();
+#endif
+}
+
+/* The adapter fills this in once it has loaded the program. */
+typedef struct {
+    ptrdiff_t mc_thread_distance;
+    uint64_t mc_key; /* of this load alone, and with the low 24 bits clear */
+} mc_cpu_link;
+
 /* Exported as mc_cpu_program. */
 typedef struct {
+    mc_cpu_link *mc_link;
     const char *mc_barriers;   /* NULL if no kernel calls mc_barrier */
     void (*mc_sign_off)(void); /* a thread's last act in a launch; may be NULL */
 } mc_cpu_summary;

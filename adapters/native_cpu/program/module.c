@@ -25,6 +25,9 @@ struct mc_module {
     mc_function *_Atomic functions; /* orders nothing: it is read only by the unload */
 };
 
+static _Atomic uint64_t loads; /* orders nothing */
+static __thread mc_cpu_thread this_thread __attribute__((tls_model("initial-exec")));
+
 /* Linkers write the table of sections last. */
 bool cpu_is_whole_library(const mc_binary *binary)
 {
@@ -39,14 +42,13 @@ bool cpu_is_whole_library(const mc_binary *binary)
 /* dlopen gives the library that it has under a name, whatever file the name leads to by now. So
  * each load gets a name of its own: a serial number, spelled in steps that lead nowhere. The
  * process goes by number where it can, since "self" would mislead a debugger. */
-static void name_uniquely(int file, char path[PATH_MAX])
+static void name_uniquely(int file, uint64_t serial, char path[PATH_MAX])
 {
-    static _Atomic uint64_t loads; /* orders nothing */
     char process[32] = "self";
     ssize_t length = readlink("/proc/self", process, sizeof process - 1);
     if (length > 0) process[length] = '\0';
     char *end = path + sprintf(path, "/proc/%s/fd/", process);
-    for (uint64_t serial = atomic_fetch_add(&loads, 1) + 1; serial; serial /= 2)
+    for (; serial; serial /= 2)
         end = stpcpy(end, serial % 2 ? "./" : "/");
     sprintf(end, "%d", file);
 }
@@ -61,10 +63,13 @@ static mc_status load(const mc_binary *binary, mc_module *module)
         done += (size_t)written;
     }
     char path[PATH_MAX];
-    name_uniquely(module->file, path);
+    uint64_t serial = atomic_fetch_add(&loads, 1) + 1;
+    name_uniquely(module->file, serial, path);
     module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     module->program = module->library ? dlsym(module->library, CPU_SUMMARY_SYMBOL) : NULL;
     if (!module->program) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
+    *module->program->mc_link =
+        (mc_cpu_link){(intptr_t)&this_thread - (intptr_t)mc_cpu_thread_pointer(), serial << 24};
     if (module->file > LAST_DESCRIPTOR_TO_KEEP) {
         close(module->file);
         module->file = -1;

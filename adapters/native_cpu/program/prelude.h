@@ -24,6 +24,39 @@ static __thread _Bool mc_cpu_met; /* the running item has been at a barrier */
 #define mc_group_size() ((uint32_t)mc_cpu_items)
 #define mc_port_worker() ((uint32_t)mc_cpu_worker)
 
+static mc_cpu_link mc_cpu_linked;
+
+MC_CPU_INLINE mc_cpu_thread *mc_cpu_this_thread(void)
+{
+    return (mc_cpu_thread *)(mc_cpu_thread_pointer() + mc_cpu_linked.mc_thread_distance);
+}
+
+#define mc_port_thread_word (mc_cpu_this_thread()->mc_word)
+
+#ifdef __x86_64__
+/* gcc looks thread-local storage up anew for each item, and in some older glibcs that turns slow
+ * for good once another library has been loaded. So the linker sends those calls here, where the
+ * last answer is remembered. `mc_index` holds a module's number and an offset in its storage. */
+char *__real___tls_get_addr(const size_t *mc_index);
+
+static __attribute__((__noinline__)) char *mc_cpu_find_storage(const size_t *mc_index)
+{
+    char *mc_address = __real___tls_get_addr(mc_index);
+    if (!mc_cpu_linked.mc_key) return mc_address; /* in a constructor of the program's */
+    mc_cpu_this_thread()->mc_storage_key = mc_cpu_linked.mc_key + mc_index[0];
+    mc_cpu_this_thread()->mc_storage = mc_address - mc_index[1];
+    return mc_address;
+}
+
+__attribute__((__used__)) char *__wrap___tls_get_addr(const size_t *mc_index)
+{
+    const mc_cpu_thread *mc_thread = mc_cpu_this_thread();
+    if (mc_thread->mc_storage_key != mc_cpu_linked.mc_key + mc_index[0])
+        return mc_cpu_find_storage(mc_index);
+    return mc_thread->mc_storage + mc_index[1];
+}
+#endif
+
 /* The section exists, and the linker gives its start, only if some code keeps a barrier. */
 extern const char __start_mc_barriers[] __attribute__((__weak__, __visibility__("hidden")));
 
