@@ -87,6 +87,15 @@ Test(programs, options_reach_the_compiler_as_text)
     cr_assert_eq(run(HEADER STORE("A * B"), " -DA='(1 + 2)'\t-D B=(12|1)&~4 "), (3 * 13) & ~4);
 }
 
+Test(programs, the_users_macros_leave_the_headers_alone)
+{
+    static const char source[] =
+        "#define heap 100\n#define p(a) a\n" HEADER STORE("p(heap) + TWICE(size) + count + value");
+    cr_assert_eq(run(source, "-Dsize=9 -Dsize=4 -Dcount -Dvalue=20 -D'TWICE(a)=2*a' -Dword -Uword "
+                             "-Dunused=\\\\ -Dptr=1"),
+                 129);
+}
+
 Test(programs, pragmas_may_open_a_kernel)
 {
     static const char source[] = HEADER "MC_KERNEL void store(MC_GLOBAL uint32_t *word) {\n"
@@ -144,7 +153,10 @@ Test(programs, a_wrong_guess_at_a_signature_fails_the_build)
 
 Test(programs, a_wrong_guess_that_changes_no_signature_is_harmless)
 {
-    cr_assert_eq(run(IF_UNSEEN(STORE("1"), STORE("2")), NULL), 1);
+    static const char source[] =
+        "#ifdef __LINE__\n#define ONE 1\n#else\n#define ONE 3\n#endif\n" IF_UNSEEN(STORE("ONE"),
+                                                                                   STORE("2"));
+    cr_assert_eq(run(source, NULL), 1);
 }
 
 Test(programs, the_users_headers_are_never_stale)

@@ -37,6 +37,22 @@ Test(options, that_stop_short_are_refused)
     }
 }
 
+static size_t count_kept(const char *text)
+{
+    kit_options options;
+    cr_assert_eq(kit_options_split(text, &options), MC_OK);
+    kit_options_drop_macros(&options);
+    free(options.words);
+    return options.count;
+}
+
+Test(options, keep_the_macros_that_headers_must_see)
+{
+    cr_expect_eq(count_kept("-Dsize=4 -U count -Iinclude"), 1);
+    cr_expect_eq(count_kept("-D_GNU_SOURCE -DMC_SOMETHING -DNDEBUG -Dsize=4"), 3);
+    cr_expect_eq(count_kept("-Dsize=4 -include mine.h"), 3);
+}
+
 static bool self_contained(const char *text)
 {
     kit_options options;

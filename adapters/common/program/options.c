@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/buffer.h"
-
 #define SPACES " \t\n\v\f\r"
 
 /* Moves both cursors past one word. Gives the quote that it left open, or 0. */
@@ -43,6 +41,9 @@ static mc_status split(const char *text, char *to, kit_options *options)
         *to = '\0';
         if (to == word || awaits_value(word)) continue;
         options->words[options->count++] = word;
+        if (fnmatch("-[!DUI]*", word, 0) == 0 &&
+            (strstr(word, "include") || strstr(word, "imacros")))
+            options->force_header = true;
         word = ++to;
     }
     if (to != word) return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the option %s has no value", word);
@@ -54,7 +55,7 @@ mc_status kit_options_split(const char *text, kit_options *options)
     if (!text) text = "";
     size_t length = strlen(text);
     size_t most_words = length / 2 + 1;
-    *options = (kit_options){malloc(most_words * sizeof(char *) + length + 1), 0};
+    *options = (kit_options){.words = malloc(most_words * sizeof(char *) + length + 1)};
     if (!options->words) return kit_fail_host_memory();
     mc_status status = split(text, (char *)(options->words + most_words), options);
     if (status != MC_OK) {
@@ -87,4 +88,42 @@ bool kit_options_are_self_contained(const kit_options *options)
             matches_any(options->words[i], exceptions, KIT_COUNT(exceptions)))
             return false;
     return true;
+}
+
+bool kit_is_private_macro(const char *name)
+{
+    return name[0] != '_' && strncmp(name, "MC_", 3) != 0 && strncmp(name, "mc_", 3) != 0 &&
+           strncmp(name, "NDEBUG", 6) != 0;
+}
+
+static bool moves_into_source(const kit_options *options, const char *word)
+{
+    return !options->force_header && fnmatch("-[DU]?*", word, 0) == 0 &&
+           kit_is_private_macro(word + 2);
+}
+
+/* As with gcc, a value ends with its first line. The empty comment keeps a last backslash from
+ * joining the next. */
+void kit_options_write_macros(const kit_options *options, kit_buffer *source)
+{
+    kit_print(source, "#line 1 \"<options>\"\n");
+    for (size_t i = 0; i < options->count; i++) {
+        if (!moves_into_source(options, options->words[i])) continue;
+        const char *name = options->words[i] + 2;
+        kit_print(source, "#undef %.*s\n", (int)strcspn(name, "(=" SPACES), name);
+        if (options->words[i][1] == 'U') continue;
+        size_t head = strcspn(name, "=\r\n");
+        const char *value = name[head] == '=' ? name + head + 1 : "1";
+        kit_print(source, "#define %.*s %.*s /**/\n", (int)head, name, (int)strcspn(value, "\r\n"),
+                  value);
+    }
+}
+
+void kit_options_drop_macros(kit_options *options)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < options->count; i++)
+        if (!moves_into_source(options, options->words[i]))
+            options->words[kept++] = options->words[i];
+    options->count = kept;
 }

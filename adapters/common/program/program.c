@@ -56,7 +56,7 @@ static mc_status obtain_module(mc_program *program, const kit_options *options)
                           scan->kernel_count};
     char identity[IDENTITY_BYTES];
     KIT_TRY(kit_backend.compiler_identify(device->context, identity, sizeof identity));
-    if (!scan->self_contained || !kit_options_are_self_contained(options)) {
+    if (!scan->self_contained) {
         kit_log(MC_LOG_DEBUG, "a program that may depend on other files is not cached");
         return compile(device, &unit, NULL, &program->module);
     }
@@ -91,11 +91,12 @@ static mc_status load(mc_program *program, const kit_options *options)
     return status;
 }
 
-static mc_status create(mc_device *device, const char *source, const kit_options *options,
+static mc_status create(mc_device *device, const char *source, kit_options *options,
                         mc_program **result)
 {
     kit_scan scan;
     KIT_TRY(kit_scan_source(source, options, &scan));
+    kit_options_drop_macros(options);
     mc_program *program = malloc(sizeof *program + scan.kernel_count * sizeof(mc_kernel));
     if (program) *program = (mc_program){.table = device->table, .device = device, .scan = scan};
     mc_status status = program ? load(program, options) : kit_fail_host_memory();

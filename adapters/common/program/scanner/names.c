@@ -32,6 +32,23 @@ kit_name *kit_name_add(kit_names *names, const kit_token *word)
     return &names->spare;
 }
 
+typedef struct {
+    kit_name_visitor *visit;
+    void *data;
+} walk;
+
+/* The walk passes an inner node three times. */
+static void visit_once(const void *node, VISIT pass, void *data)
+{
+    const walk *current = data;
+    if (pass == postorder || pass == leaf) current->visit(*(kit_name *const *)node, current->data);
+}
+
+void kit_names_visit(const kit_names *names, kit_name_visitor *visit, void *data)
+{
+    twalk_r(names->root, visit_once, &(walk){visit, data});
+}
+
 void kit_names_release(kit_names *names)
 {
     tdestroy(names->root, free);

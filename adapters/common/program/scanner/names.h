@@ -24,7 +24,9 @@ typedef struct {
 typedef struct {
     kit_token word;
 
-    const char *macro; /* the body, up to its line's end; NULL while the name is not defined */
+    const char *macro;   /* the body, up to its line's end; NULL while the name is not defined */
+    kit_token head;      /* what stands before the body in its definition */
+    bool macro_in_doubt; /* a conditional has defined or undefined it */
     bool takes_arguments;
     bool expanding;
 
@@ -46,6 +48,9 @@ kit_name *kit_name_find(const kit_names *names, const kit_token *word);
 
 /* Never NULL. The word's text must outlive the names. */
 kit_name *kit_name_add(kit_names *names, const kit_token *word);
+
+typedef void kit_name_visitor(const kit_name *name, void *data);
+void kit_names_visit(const kit_names *names, kit_name_visitor *visit, void *data);
 
 void kit_names_release(kit_names *names);
 

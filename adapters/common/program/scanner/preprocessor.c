@@ -12,10 +12,13 @@ extern const char kit_kernel_header[];
     "<assert.h> <complex.h> <float.h> <inttypes.h> <limits.h> <math.h> <stdalign.h> " \
     "<stdatomic.h> <stdbool.h> <stddef.h> <stdint.h> <stdio.h> <stdlib.h> <string.h>"
 
-static void define(kit_names *names, const kit_token *word, const char *body)
+static void define(kit_names *names, const kit_token *word, int head_length, const char *body)
 {
+    if (word->kind != TOKEN_WORD) return; /* for the compiler to report */
     kit_name *name = kit_name_add(names, word);
     name->macro = body;
+    name->head = *word;
+    name->head.length = head_length;
     name->takes_arguments = word->text[word->length] == '(';
 }
 
@@ -25,7 +28,7 @@ static void apply_option(kit_names *names, const char *option)
     kit_token word = kit_lex(&(kit_lexer){.at = option + 2});
     const char *equals = strchr(option, '=');
     const char *body = equals ? equals + 1 : "1";
-    define(names, &word, option[1] == 'D' ? body : NULL);
+    define(names, &word, (int)strcspn(word.text, "="), option[1] == 'D' ? body : NULL);
 }
 
 /* The last two are other spellings of #, which could hide an #include. */
@@ -43,7 +46,10 @@ mc_status kit_preprocessor_open(kit_preprocessor *input, const char *source,
 {
     KIT_TRY(kit_editor_open(&input->editor, source));
     input->lexer.at = input->editor.text;
-    input->self_contained = !mentions_the_outside(input->editor.text);
+    input->self_contained =
+        !mentions_the_outside(input->editor.text) && kit_options_are_self_contained(options);
+    input->options = options;
+    input->macros_in_doubt = options->force_header || strstr(input->editor.text, "pop_macro");
     for (size_t i = 0; i < options->count; i++)
         apply_option(&input->names, options->words[i]);
     return MC_OK;
@@ -137,12 +143,40 @@ static void read_define(kit_preprocessor *input, const kit_token *hash, kit_lexe
         kit_set_cause("MC_KERNEL cannot be read inside a macro; vary a kernel with -D options");
         kit_refuse_token(input, hash);
     } else if (!hash->dead) {
-        define(&input->names, &word, line.at);
+        define(&input->names, &word, word.length, line.at);
     } else {
         kit_type type = kit_read_type(&input->names, expand_line(input, line));
         kit_name *name = kit_name_add(&input->names, &word);
         if (!name->type_is_sure) name->type = type;
     }
+}
+
+static bool can_hide(const kit_name *name)
+{
+    return name->macro && !name->macro_in_doubt && kit_is_private_macro(name->word.text);
+}
+
+static void hide_macro(const kit_name *name, void *lines)
+{
+    if (can_hide(name)) kit_print(lines, "#undef %.*s\n", TOKEN_TEXT(name->word));
+}
+
+static void restore_macro(const kit_name *name, void *lines)
+{
+    if (!can_hide(name)) return;
+    bool follows_head = name->macro == name->head.text + name->head.length;
+    kit_print(lines, "#undef %.*s\n#define %.*s%s%.*s /**/\n", TOKEN_TEXT(name->word),
+              TOKEN_TEXT(name->head), follows_head ? "" : " ",
+              (int)(kit_end_of_line(name->macro) - name->macro), name->macro);
+}
+
+/* The header has plain names, such as `size`, which the user may have made macros. NVRTC has no
+ * push_macro, so those whose text is certain are undefined, and defined again after it. */
+static void paste_header(const kit_preprocessor *input, kit_buffer *lines)
+{
+    if (!input->macros_in_doubt) kit_names_visit(&input->names, hide_macro, lines);
+    kit_print(lines, "#line 1 \"<mc/kernel.h>\"\n%s", kit_kernel_header);
+    if (!input->macros_in_doubt) kit_names_visit(&input->names, restore_macro, lines);
 }
 
 static void read_include(kit_preprocessor *input, const kit_token *hash, kit_lexer line)
@@ -151,11 +185,13 @@ static void read_include(kit_preprocessor *input, const kit_token *hash, kit_lex
     if (kit_token_is(&file, "<")) file.length = (int)strcspn(file.text, ">\n") + 1;
     if (file.length > 0 && file.text[file.length - 1] == '\0') file.length--;
     if (!kit_token_is_among(&file, "<mc/kernel.h> \"mc/kernel.h\"")) {
-        if (!kit_token_is_among(&file, STANDARD_HEADERS)) input->self_contained = false;
+        if (kit_token_is_among(&file, STANDARD_HEADERS)) return;
+        input->self_contained = false;
+        input->macros_in_doubt = true;
         return;
     }
     kit_buffer *lines = kit_replace_with_lines(&input->editor, hash->text, input->lexer.at);
-    if (!input->has_header) kit_print(lines, "#line 1 \"<mc/kernel.h>\"\n%s", kit_kernel_header);
+    if (!input->has_header) paste_header(input, lines);
     if (input->depth == 0) input->has_header = true;
 }
 
@@ -170,13 +206,17 @@ static void read_line_number(kit_preprocessor *input, const kit_token *number, k
 static void read_other(kit_preprocessor *input, const kit_token *hash, const kit_token *keyword,
                        kit_lexer line)
 {
+    if (kit_token_is_among(keyword, "define undef")) {
+        kit_token word = kit_lex(&(kit_lexer){.at = line.at, .one_line = true});
+        kit_name_add(&input->names, &word)->macro_in_doubt = input->depth > 0;
+    }
     if (kit_token_is(keyword, "define")) {
         read_define(input, hash, line);
     } else if (kit_token_is_among(keyword, "include include_next import embed")) {
         read_include(input, hash, line);
     } else if (kit_token_is(keyword, "undef") && !hash->dead) {
         kit_token word = kit_lex(&line);
-        define(&input->names, &word, NULL);
+        define(&input->names, &word, word.length, NULL);
     } else {
         kit_token number = kit_token_is(keyword, "line") ? kit_lex(&line) : *keyword;
         read_line_number(input, &number, line);

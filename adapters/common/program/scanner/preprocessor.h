@@ -7,6 +7,7 @@
 #include "program/scanner/phrase.h"
 
 typedef struct {
+    const kit_options *options;
     kit_editor editor;
     kit_names names;
     kit_lexer lexer;
@@ -16,7 +17,8 @@ typedef struct {
     size_t dead_depth; /* of the outermost that is in a dead branch, or 0 */
     bool branch_taken; /* by that one, earlier */
 
-    bool has_header; /* mc/kernel.h is pasted outside all conditionals */
+    bool has_header;      /* mc/kernel.h is pasted outside all conditionals */
+    bool macros_in_doubt; /* something unseen may have changed any of them */
     bool self_contained;
     mc_status status; /* after a failure, the tokens end */
 } kit_preprocessor;

@@ -167,6 +167,7 @@ static char *write_source(scanner *scan, const chosen_kernel *chosen, size_t cou
 {
     kit_buffer source = {0};
     kit_print(&source, "%s", kit_scanner_checks);
+    kit_options_write_macros(scan->input.options, &source);
     kit_editor_write(&scan->input.editor, &source);
     for (size_t i = 0; i < count; i++) {
         const char *name = chosen[i].kernel->name;

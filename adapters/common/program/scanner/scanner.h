@@ -24,8 +24,8 @@ typedef struct {
 } kit_scanned_kernel;
 
 typedef struct {
-    char *source;        /* for mc_unit, from malloc */
-    bool self_contained; /* it depends on no file of the user's, and not on the time */
+    char *source;        /* for mc_unit, from malloc; it defines the options' private macros */
+    bool self_contained; /* neither it nor the options depend on the user's files or the time */
     size_t kernel_count;
     kit_scanned_kernel **kernels;
     mc_signature *signatures; /* the same kernels, for mc_unit */

@@ -149,12 +149,12 @@ static void write_type_check(kit_buffer *lines, const kit_declared_parameter *pa
     };
     const kit_token name = *parameter->name;
     if (parameter->type.class == TYPE_BOOL)
-        kit_print(lines, "__attribute__((unused)) bool %.*s = " BYTE_PREFIX "%.*s;\n",
+        kit_print(lines, "__attribute__((__unused__)) bool %.*s = " BYTE_PREFIX "%.*s;\n",
                   TOKEN_TEXT(name), TOKEN_TEXT(name));
     else
         kit_print(lines,
                   "typedef char mc_cannot_see_what_decides_the_type_of_%.*s"
-                  "[MC_SCAN_%s(%.*s, %u) ? 1 : -1] __attribute__((unused));\n",
+                  "[MC_SCAN_%s(%.*s, %u) ? 1 : -1] __attribute__((__unused__));\n",
                   TOKEN_TEXT(name), checks[parameter->type.class], TOKEN_TEXT(name),
                   parameter->type.size);
 }
