@@ -17,7 +17,8 @@ enum {
     CLASS_SHARE = 1024,
     /* Up to this class, a whole warp fills less than a page, and must share slabs with others. */
     LAST_TINY_CLASS = 8,
-    MAX_SHARDS = 256
+    MAX_SHARDS = 256,
+    MAX_SPARE_PAGES = 512 /* one cache line of their bits */
 };
 
 /* The share of a slab's bytes that lies behind its last block. */
@@ -51,6 +52,8 @@ static uint32_t plan_classes(mc_heap_header *header, size_t size,
     uint32_t target = (uint32_t)MIN(share / open_slabs / MC_HEAP_PAGE, MC_HEAP_MAX_SLAB_PAGES);
     uint32_t limit = (uint32_t)MIN(size / MC_HEAP_PAGE / 32, MC_HEAP_MAX_SLAB_PAGES);
     uint64_t most_shards = header->scatter ? MAX_SHARDS : MIN(4 * units, MAX_SHARDS);
+
+    header->spare_pages = (uint32_t)MIN(4 * share / units / MC_HEAP_PAGE, MAX_SPARE_PAGES);
 
     uint32_t cursors = 0;
     for (uint32_t size_class = 1; size_class < MC_HEAP_LARGE; size_class++) {

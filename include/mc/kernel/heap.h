@@ -61,7 +61,7 @@ MC_HOT_FUNCTION MC_GLOBAL void *mc_heap_obtain(mc_heap_ref heap, uint64_t size, 
 {
 #ifdef MC_HEAP_CACHED
     char *block = mc_cache_malloc(heap, size);
-    if (__builtin_expect(block != NULL, 1)) return block;
+    if (MC_LIKELY(block)) return block;
 #endif
     return mc_heap_take(heap, size, 0, matters);
 }
@@ -89,20 +89,30 @@ MC_FUNCTION MC_GLOBAL void *mc_heap_calloc(mc_heap_ref heap, size_t count, size_
     return block;
 }
 
-/* NULL is ignored. Anything else that is not the start of a live block of this heap is left alone
- * and counted as a bad free. */
-MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL void *block)
+/* The way of every free that no cache takes at a glance. */
+MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL void *block)
 {
     if (!block || !mc_heap_accepts_this_code(heap)) return;
     mc_place place = mc_block_place(heap, block);
 #ifdef MC_HEAP_CACHED
     mc_heap_cache *cache = mc_cache_of(heap);
-    if (__builtin_expect(cache && mc_state_is_slab(place.state), 1)) {
-        mc_cache_free(cache, place);
-        return;
+    if (cache && mc_state_is_slab(place.state)) {
+        if (mc_cache_free(cache, place, block)) return;
+        place.state = 0;
     }
 #endif
     mc_block_free(heap, place);
+}
+
+/* NULL is ignored. Anything else that is not the start of a live block of this heap is left alone
+ * and counted as a bad free. */
+MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL void *block)
+{
+#ifdef MC_HEAP_CACHED
+    mc_heap_cache *cache = mc_cache_of(heap);
+    if (MC_LIKELY(cache && mc_cache_free_nearby(cache, block))) return;
+#endif
+    mc_heap_give(heap, block);
 }
 
 /* The bytes of a live block that may be used. 0 for any other pointer. */
@@ -115,7 +125,8 @@ MC_FUNCTION size_t mc_heap_usable_size(mc_heap_ref heap, MC_GLOBAL const void *b
         return (size_t)mc_atomic_load(mc_heap_length(heap, place.run)) * MC_HEAP_PAGE;
 #ifdef MC_HEAP_CACHED
     mc_heap_cache *cache = mc_cache_of(heap);
-    if (cache && mc_cache_holds(cache, place)) return 0;
+    mc_class_cache *own = cache ? &cache->classes[mc_state_class(place.state)] : NULL;
+    if (own && mc_cache_held(own, place.run, place.slot / 32) >> place.slot % 32 & 1) return 0;
 #endif
     return mc_slot_is_set(heap, place) ? mc_heap_class_size(mc_state_class(place.state)) : 0;
 }

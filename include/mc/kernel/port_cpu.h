@@ -17,7 +17,7 @@
 #define MC_LOCAL
 #define MC_LOCAL_STORAGE static __thread
 
-/* The adapter puts its own MC_KERNEL, work-item ids, mc_barrier and mc_port_worker before a
+/* The adapter puts its own MC_KERNEL, work-item ids, mc_barrier and mc_port_thread_word before a
  * program's source, and says so with this macro. */
 #ifndef MC_CPU_PROGRAM
 #define MC_KERNEL
@@ -26,16 +26,12 @@
 #define mc_local_id() 0u
 #define mc_group_size() 1u
 #define mc_barrier() ((void)0)
-
-/* A number that threads running at the same time seldom share. */
-MC_FUNCTION uint32_t mc_port_worker(void)
-{
-    static uint32_t threads;
-    static __thread uint32_t number;
-    if (!number) number = __atomic_add_fetch(&threads, 1, __ATOMIC_RELAXED);
-    return number;
-}
 #endif
+
+/* Two numbers that callers running at the same time seldom share. Threads' stacks lie 8 MiB apart
+ * by default, and their addresses cost no access to thread-local storage. */
+#define mc_port_worker() ((uint32_t)((uintptr_t)__builtin_frame_address(0) >> 23))
+#define mc_port_item() 0u
 
 /* Sequential consistency costs nothing more on x86-64, and ThreadSanitizer understands it where it
  * would not understand fences. So mc_port_order, which orders around an atomic, is empty. */

@@ -35,8 +35,9 @@ typedef unsigned long uintptr_t;
 #define mc_barrier() __syncthreads()
 #define mc_fence() __threadfence()
 
-/* A number that groups running at the same time seldom share. */
+/* Two numbers that callers running at the same time seldom share. */
 #define mc_port_worker() ((uint32_t)mc_group_id())
+#define mc_port_item() mc_local_id()
 
 /* Orders memory around an atomic. */
 #define mc_port_order() __threadfence()

@@ -35,8 +35,9 @@ typedef ulong uint64_t;
 #define mc_group_size() ((uint32_t)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
 #define mc_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-/* A number that groups running at the same time seldom share. */
+/* Two numbers that callers running at the same time seldom share. */
 #define mc_port_worker() ((uint32_t)mc_group_id())
+#define mc_port_item() mc_local_id()
 
 /* mem_fence promises order within a group only, so each target gets its device-wide fence. */
 #if defined(__NV_CL_C_VERSION)

@@ -75,7 +75,7 @@ MC_COLD_FUNCTION MC_GLOBAL char *mc_large_malloc(mc_heap_ref heap, uint64_t last
     uint64_t slack = alignment_mask / MC_HEAP_PAGE;
     if (last_byte / MC_HEAP_PAGE + slack >= heap->page_count) return (MC_GLOBAL char *)0;
     uint32_t pages = mc_max_u32((uint32_t)(last_byte / MC_HEAP_PAGE) + 1, MC_HEAP_MIN_LARGE_PAGES);
-    mc_run run = mc_pages_take(heap, pages + (uint32_t)slack, pages + (uint32_t)slack);
+    mc_run run = mc_pages_take(heap, pages + (uint32_t)slack, pages + (uint32_t)slack, true);
     if (!run.count) return (MC_GLOBAL char *)0;
     if (slack) {
         uint64_t address = (uint64_t)mc_heap_page_address(heap, run.start);
@@ -153,12 +153,6 @@ MC_HOT_FUNCTION mc_place mc_block_place(mc_heap_ref heap, MC_GLOBAL const void *
     return place;
 }
 
-MC_HOT_FUNCTION mc_slot_set mc_place_slot(mc_place place)
-{
-    mc_slot_set set = {place.slot / 32, 1u << place.slot % 32};
-    return set;
-}
-
 MC_HOT_FUNCTION bool mc_slot_is_set(mc_heap_ref heap, mc_place place)
 {
     return mc_atomic_load(mc_heap_slots(heap, place.run) + place.slot / 32) >> place.slot % 32 & 1;
@@ -168,12 +162,14 @@ MC_HOT_FUNCTION void mc_block_free(mc_heap_ref heap, mc_place place)
 {
     mc_port_order(); /* the block's use, before its next malloc */
     if (mc_state_is_slab(place.state)) {
-        mc_slot_set set = mc_place_slot(place);
+        mc_slot_set set = {place.slot / 32, 1u << place.slot % 32};
         uint64_t word = (uint64_t)(mc_heap_slots(heap, place.run) + set.word);
         uint32_t lanes = mc_port_match(mc_port_active_lanes(), word);
         set.bits = mc_port_or(lanes, set.bits);
         mc_port_sync(lanes);
-        if (mc_lane_rank(lanes) == 0) mc_slab_free(heap, place.run, set, mc_popcount(lanes));
+        if (mc_lane_rank(lanes) == 0)
+            mc_slab_settle(heap, place.run, mc_slab_clear(heap, place.run, set),
+                           mc_popcount(lanes));
         mc_port_sync(lanes); /* a freed block serves its freer at once */
     } else if (!place.state || !mc_large_free(heap, place.run)) {
         mc_atomic_add_u64(&heap->bad_frees, 1);

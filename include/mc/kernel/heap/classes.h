@@ -48,7 +48,7 @@ MC_FUNCTION void mc_cursor_list(mc_heap_ref heap, uint32_t size_class, uint32_t 
     uint32_t slab = mc_cursor_slab(cursor);
     mc_port_order(); /* the cursor, before the state that was opened ahead of it */
     if (slab != MC_HEAP_NONE &&
-        mc_state_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
+        mc_state_has_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
         mc_slab_list(heap, slab, size_class);
 }
 
@@ -74,7 +74,8 @@ MC_FUNCTION uint32_t mc_class_scan_leaf(mc_heap_ref heap, uint32_t size_class, u
         for (uint32_t bits = mc_atomic_load(heads + page / 32) >> page % 32; bits;
              bits &= bits - 1) {
             uint32_t slab = page + mc_lowest_bit(bits);
-            if (mc_state_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class)) return slab;
+            if (mc_state_has_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
+                return slab;
         }
         page = (page | 31) + 1;
     } while (page % MC_HEAP_LEAF_PAGES);

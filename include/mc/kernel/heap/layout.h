@@ -56,11 +56,12 @@ typedef struct {
     uint64_t arrays[MC_HEAP_ARRAYS];
     uint32_t page_count;
     uint32_t alignment_mask;
-    uint32_t scatter; /* so many callers run at once that searches must start far apart */
+    uint32_t scatter;     /* so many callers run at once that searches must start far apart */
+    uint32_t spare_pages; /* the most that a native CPU worker takes ahead */
     uint32_t root_level;
     uint32_t tree_nodes;
     uint32_t level_start[MC_HEAP_MAX_LEVELS + 1];
-    uint32_t padding_0[31];
+    uint32_t padding_0[30];
 
     /* Written all the time, so each group has 128 bytes to itself. */
     uint32_t rover; /* the page at which the next run is tried */
@@ -166,6 +167,14 @@ MC_HOT_FUNCTION uint32_t mc_state_room(uint32_t state, uint32_t size_class)
     return capacity - mc_min_u32(capacity, mc_state_count(state));
 }
 
+/* Whether mc_state_room is above 0, without its division. */
+MC_HOT_FUNCTION bool mc_state_has_room(uint32_t state, uint32_t size_class)
+{
+    uint32_t blocks = mc_min_u32(mc_state_count(state), MC_HEAP_MAX_SLAB_BLOCKS) + 1;
+    return mc_state_class(state) == size_class &&
+           blocks * mc_heap_class_size(size_class) <= mc_state_pages(state) * MC_HEAP_PAGE;
+}
+
 MC_HOT_FUNCTION mc_heap_words mc_heap_state(mc_heap_ref heap, uint32_t page)
 {
     return mc_heap_array(heap, MC_HEAP_STATES) + page;
@@ -184,7 +193,7 @@ MC_HOT_FUNCTION mc_heap_words mc_heap_slots(mc_heap_ref heap, uint32_t slab)
 /* A page that differs from caller to caller, and with `salt`. */
 MC_FUNCTION uint32_t mc_heap_random_page(mc_heap_ref heap, uint32_t salt)
 {
-    uint32_t mixed = ((mc_port_worker() << 10) + mc_local_id() + salt * 0x632be5abu) * 0x9e3779b1u;
+    uint32_t mixed = ((mc_port_worker() << 10) + mc_port_item() + salt * 0x632be5abu) * 0x9e3779b1u;
     return (uint32_t)((uint64_t)mixed * heap->page_count >> 32);
 }
 

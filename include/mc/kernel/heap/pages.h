@@ -152,6 +152,15 @@ MC_COLD_FUNCTION void mc_pages_lower_leaf(mc_heap_ref heap, uint32_t leaf)
     mc_hint_lower(node, token, mc_pages_leaf_bound(heap, leaf));
 }
 
+/* Without this, one later search would have to lower every leaf that tickets have filled. */
+MC_FUNCTION void mc_pages_lower_behind(mc_heap_ref heap, mc_run run)
+{
+    uint32_t leaf = mc_max_u32(run.start / MC_HEAP_LEAF_PAGES, MC_PAGES_SETTLED_LEAVES);
+    MC_PORT_KEEP_LOOP
+    for (; leaf < (run.start + run.count) / MC_HEAP_LEAF_PAGES; leaf++)
+        mc_pages_lower_leaf(heap, leaf - MC_PAGES_SETTLED_LEAVES);
+}
+
 MC_HOT_FUNCTION bool mc_pages_may_have(mc_heap_ref heap, uint32_t count)
 {
     return mc_tree_bound(heap, 0) >= mc_min_u32(count, MC_PAGES_MAX_BOUND);
@@ -190,11 +199,11 @@ MC_FUNCTION void mc_pages_move_rover(mc_heap_ref heap, uint32_t drawn, uint32_t 
         mc_atomic_max(&heap->rover, page);
 }
 
-/* Takes a run of `least` to `most` pages. A caller that is alone always gets the start of a free
- * run, or the rover's page: mc_heap_survey counts on that. */
-MC_COLD_FUNCTION mc_run mc_pages_take(mc_heap_ref heap, uint32_t least, uint32_t most)
+/* Takes a run of `least` to `most` pages; with `whole`, a multiple of `least`. A caller that is
+ * alone always gets the start of a free run, or the rover's page: mc_heap_survey counts on that. */
+MC_COLD_FUNCTION mc_run mc_pages_take(mc_heap_ref heap, uint32_t least, uint32_t most, bool whole)
 {
-    bool tickets = least == most && most <= MC_PAGES_MAX_TICKET;
+    bool tickets = whole && most <= MC_PAGES_MAX_TICKET;
     mc_run run = {0, 0};
     for (uint32_t attempt = 0; mc_pages_may_have(heap, least); attempt++) {
         uint32_t drawn = tickets ? mc_atomic_load(&heap->rover) : MC_HEAP_NONE;
@@ -206,19 +215,15 @@ MC_COLD_FUNCTION mc_run mc_pages_take(mc_heap_ref heap, uint32_t least, uint32_t
         bool on_ticket = page < heap->page_count && mc_pages_free_from(heap, page, most) == most;
         run.start = page, run.count = most;
         if (!on_ticket) {
-            uint32_t from = page;
-            if (page >= heap->page_count)
-                from =
-                    attempt && most <= MC_PAGES_MAX_TICKET ? mc_heap_random_page(heap, attempt) : 0;
-            run = mc_pages_search(heap, from, least, most);
-            if (tickets) mc_pages_move_rover(heap, drawn, run.count ? run.start + most : 0);
+            bool crowded = attempt && most <= MC_PAGES_MAX_TICKET;
+            if (page >= heap->page_count) page = crowded ? mc_heap_random_page(heap, attempt) : 0;
+            run = mc_pages_search(heap, page, least, most);
+            if (whole) run.count -= run.count % least;
+            if (tickets) mc_pages_move_rover(heap, drawn, run.start + run.count);
             if (!run.count) break;
         }
         if (mc_pages_claim(heap, run.start, run.count)) {
-            /* Without this, one later search would have to lower every leaf that tickets filled. */
-            uint32_t leaf = (run.start + run.count) / MC_HEAP_LEAF_PAGES;
-            if (on_ticket && leaf > page / MC_HEAP_LEAF_PAGES && leaf >= MC_PAGES_SETTLED_LEAVES)
-                mc_pages_lower_leaf(heap, leaf - MC_PAGES_SETTLED_LEAVES);
+            if (on_ticket) mc_pages_lower_behind(heap, run);
             break;
         }
         run.count = 0;

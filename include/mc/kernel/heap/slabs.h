@@ -42,8 +42,9 @@ MC_FUNCTION void mc_slab_unreserve(mc_heap_ref heap, uint32_t slab, uint32_t cou
         mc_run_close(heap, slab, mc_state_pages(state));
         return;
     }
-    uint32_t room = mc_state_room(state, mc_state_class(state));
-    if (room > 0 && room <= count) mc_slab_list(heap, slab, mc_state_class(state));
+    uint32_t size_class = mc_state_class(state);
+    if (mc_state_has_room(state, size_class) && !mc_state_has_room(state + count, size_class))
+        mc_slab_list(heap, slab, size_class);
 }
 
 /* Reserves up to `want` blocks, if a slab of this class with room starts at the page. */
@@ -60,28 +61,43 @@ MC_HOT_FUNCTION mc_grant mc_slab_reserve(mc_heap_ref heap, uint32_t slab, uint32
     return grant;
 }
 
-/* A new slab of `pages`, or a shorter one if no free run is that long, with up to `want` blocks
- * reserved. The caller makes any room that is left known. */
+/* The pages for up to `slabs` slabs of `pages` each; or for a shorter one, if no run is that long.
+ */
+MC_FUNCTION mc_run mc_slab_take_pages(mc_heap_ref heap, uint32_t size_class, uint32_t pages,
+                                      uint32_t slabs)
+{
+    uint32_t least = pages, most = pages * slabs;
+    MC_PORT_KEEP_LOOP
+    for (bool whole = true;; whole = false) {
+        mc_run run = mc_pages_take(heap, least, most, whole);
+        if (run.count || !whole) return run;
+        least = mc_heap_pages_for(mc_heap_class_size(size_class));
+        most = pages;
+    }
+}
+
+/* Up to `want` blocks of the slab that `run` is about to become. */
+MC_HOT_FUNCTION mc_grant mc_slab_first_grant(mc_run run, uint32_t size_class, uint32_t want)
+{
+    mc_grant grant = {run.start, mc_state_make(size_class, run.count), 0};
+    grant.count = mc_min_u32(want, mc_state_capacity(grant.state));
+    return grant;
+}
+
+/* A new slab with up to `want` blocks reserved. The caller makes any room that is left known. */
 MC_FUNCTION mc_grant mc_slab_create(mc_heap_ref heap, uint32_t size_class, uint32_t pages,
                                     uint32_t want)
 {
-    uint32_t fewest = mc_heap_pages_for(mc_heap_class_size(size_class));
-    mc_run run;
-    MC_PORT_KEEP_LOOP
-    for (uint32_t least = pages;; least = fewest) {
-        run = mc_pages_take(heap, least, pages);
-        if (run.count) break;
-        if (least == fewest) return mc_grant_none();
-    }
-    mc_grant grant = {run.start, mc_state_make(size_class, run.count), 0};
-    grant.count = mc_min_u32(want, mc_state_capacity(grant.state));
+    mc_run run = mc_slab_take_pages(heap, size_class, pages, 1);
+    if (!run.count) return mc_grant_none();
+    mc_grant grant = mc_slab_first_grant(run, size_class, want);
     mc_run_open(heap, grant.slab, grant.state + grant.count);
     return grant;
 }
 
 MC_HOT_FUNCTION bool mc_grant_leaves_room(mc_grant grant)
 {
-    return grant.count && mc_state_room(grant.state + grant.count, mc_state_class(grant.state));
+    return grant.count && mc_state_has_room(grant.state + grant.count, mc_state_class(grant.state));
 }
 
 /* Some bits of one word of a slab's slots. */
@@ -111,13 +127,16 @@ MC_FUNCTION mc_slot_set mc_slab_claim(mc_heap_words slots, uint32_t capacity, ui
     }
 }
 
-/* Frees the blocks in `set`, for which `frees` calls were made. The bits that were not set, and
- * calls that named one block twice, are the bad frees. A bit that others see late only looks
- * taken, so nothing need order it before the count. */
-MC_FUNCTION void mc_slab_free(mc_heap_ref heap, uint32_t slab, mc_slot_set set, uint32_t frees)
+/* The first step of a free. Gives how many of the blocks were live. A bit that others see cleared
+ * late only looks taken, so nothing need order it before the second step. */
+MC_HOT_FUNCTION uint32_t mc_slab_clear(mc_heap_ref heap, uint32_t slab, mc_slot_set set)
 {
-    uint32_t old = mc_atomic_and(mc_heap_slots(heap, slab) + set.word, ~set.bits);
-    uint32_t freed = mc_popcount(old & set.bits);
+    return mc_popcount(mc_atomic_and(mc_heap_slots(heap, slab) + set.word, ~set.bits) & set.bits);
+}
+
+/* The second step, for `frees` calls of which `freed` found a live block. */
+MC_HOT_FUNCTION void mc_slab_settle(mc_heap_ref heap, uint32_t slab, uint32_t freed, uint32_t frees)
+{
     if (freed < frees) mc_atomic_add_u64(&heap->bad_frees, frees - freed);
     if (freed) mc_slab_unreserve(heap, slab, freed);
 }
