@@ -9,46 +9,48 @@
 #include "helpers.h"
 
 /* Spinning on another group is no way to write a kernel, but it shows what runs side by side. */
-static const char source[] = "#include <signal.h>\n#include <sched.h>\n" SOURCE(
-    MC_KERNEL void count(MC_GLOBAL uint32_t *visits) { visits[mc_global_id()]++; }
+static const char source[] =
+    "#include <signal.h>\n#include <sched.h>\n#include <unistd.h>\n" SOURCE(
+        MC_KERNEL void count(MC_GLOBAL uint32_t *visits) { visits[mc_global_id()]++; }
 
-    MC_FUNCTION void gather(MC_GLOBAL uint32_t *arrived) {
-        mc_atomic_add(arrived, 1);
-        while (mc_atomic_load(arrived) < mc_group_count())
-            sched_yield();
-    }
+        MC_FUNCTION void gather(MC_GLOBAL uint32_t *arrived) {
+            mc_atomic_add(arrived, 1);
+            while (mc_atomic_load(arrived) < mc_group_count())
+                sched_yield();
+        }
 
-    MC_KERNEL void report(MC_GLOBAL uint32_t *arrived, MC_GLOBAL uint32_t *blocks_signals) {
-        sigset_t mask;
-        gather(arrived);
-        sigprocmask(SIG_BLOCK, NULL, &mask);
-        blocks_signals[mc_port_worker()] =
-            sigismember(&mask, SIGINT) && !sigismember(&mask, SIGSEGV);
-    }
+        MC_KERNEL void report(MC_GLOBAL uint32_t *arrived, MC_GLOBAL uint32_t *blocks_signals,
+                              int32_t caller) {
+            sigset_t mask;
+            gather(arrived);
+            sigprocmask(SIG_BLOCK, NULL, &mask);
+            mc_atomic_add(&blocks_signals[gettid() != caller],
+                          sigismember(&mask, SIGINT) && !sigismember(&mask, SIGSEGV));
+        }
 
-    MC_KERNEL void locate(MC_GLOBAL uint32_t *arrived, MC_GLOBAL void *masks) {
-        gather(arrived);
-        sched_getaffinity(0, sizeof(cpu_set_t), (cpu_set_t *)masks + mc_port_worker());
-    }
+        MC_KERNEL void locate(MC_GLOBAL uint32_t *arrived, MC_GLOBAL void *masks) {
+            gather(arrived);
+            sched_getaffinity(0, sizeof(cpu_set_t), (cpu_set_t *)masks + mc_group_id());
+        }
 
-    MC_KERNEL void divide(MC_GLOBAL uint32_t *arrived, MC_GLOBAL float *results, float by) {
-        gather(arrived);
-        results[mc_group_id()] = 1 / by;
-    }
+        MC_KERNEL void divide(MC_GLOBAL uint32_t *arrived, MC_GLOBAL float *results, float by) {
+            gather(arrived);
+            results[mc_group_id()] = 1 / by;
+        }
 
-    MC_KERNEL void keep_word(MC_GLOBAL uint32_t *arrived, MC_GLOBAL uint32_t *kept) {
-        void *before = mc_port_thread_word;
-        mc_port_thread_word = &kept[mc_group_id()];
-        gather(arrived);
-        *(MC_GLOBAL uint32_t *)mc_port_thread_word += before == NULL;
-        mc_port_thread_word = NULL;
-    }
+        MC_KERNEL void keep_word(MC_GLOBAL uint32_t *arrived, MC_GLOBAL uint32_t *kept) {
+            void *before = mc_port_thread_word;
+            mc_port_thread_word = &kept[mc_group_id()];
+            gather(arrived);
+            *(MC_GLOBAL uint32_t *)mc_port_thread_word += before == NULL;
+            mc_port_thread_word = NULL;
+        }
 
-    MC_KERNEL void stall(MC_GLOBAL uint32_t *done, uint32_t until) {
-        while (mc_group_id() == 0 && mc_atomic_load(done) < until)
-            sched_yield();
-        mc_atomic_add(done, 1);
-    });
+        MC_KERNEL void stall(MC_GLOBAL uint32_t *done, uint32_t until) {
+            while (mc_group_id() == 0 && mc_atomic_load(done) < until)
+                sched_yield();
+            mc_atomic_add(done, 1);
+        });
 
 static mc_program *program;
 
@@ -165,10 +167,10 @@ Test(workers, every_item_runs_once)
 
 static bool all_four_take_part(void)
 {
-    uint32_t arrived = 0, blocks_signals[4] = {2, 2, 2, 2};
-    return MC_LAUNCH(queue, kernel_of(program, "report"), 4, 1, &arrived, blocks_signals) ==
-               MC_OK &&
-           memcmp(blocks_signals, (uint32_t[]){0, 1, 1, 1}, sizeof blocks_signals) == 0;
+    uint32_t arrived = 0, blocks_signals[2] = {0};
+    return MC_LAUNCH(queue, kernel_of(program, "report"), 4, 1, &arrived, blocks_signals,
+                     gettid()) == MC_OK &&
+           blocks_signals[0] == 0 && blocks_signals[1] == 3;
 }
 
 Test(workers, they_run_beside_the_caller_and_block_signals_also_after_a_fork)

@@ -11,7 +11,6 @@ typedef struct mc_cpu_call {
     void **mc_args;
     size_t mc_groups;
     uint32_t mc_items; /* in a group */
-    uint32_t mc_worker;
     /* Returns once each later item of the group has reached a barrier too, or has ended. */
     void (*mc_meet)(struct mc_cpu_call *mc_call, size_t mc_group, uint32_t mc_item);
     /* Follows an item that called mc_meet. The group's later items need no other call. */

@@ -24,9 +24,8 @@ static void run_groups(void *data, cpu_share *share)
     const mc_cpu_summary *program = job->function->program;
     mc_cpu_entry *entry = job->function->entry;
     mc_cpu_call own = job->model, *call = &own;
-    own.mc_worker = cpu_share_index(share);
     if (program->mc_barriers && own.mc_items > 1) {
-        bool helping = own.mc_worker != 0;
+        bool helping = cpu_share_index(share) != 0;
         mc_status status = cpu_group_prepare(&own, entry, helping, &call);
         if (!helping) job->status = status;
         if (status != MC_OK) return;

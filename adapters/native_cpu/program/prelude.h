@@ -15,14 +15,13 @@
 
 static __thread mc_cpu_call *mc_cpu_caller;
 static __thread size_t mc_cpu_group, mc_cpu_groups;
-static __thread uint32_t mc_cpu_item, mc_cpu_items, mc_cpu_worker;
+static __thread uint32_t mc_cpu_item, mc_cpu_items;
 static __thread _Bool mc_cpu_met; /* the running item has been at a barrier */
 
 #define mc_group_id() ((size_t)mc_cpu_group)
 #define mc_group_count() ((size_t)mc_cpu_groups)
 #define mc_local_id() ((uint32_t)mc_cpu_item)
 #define mc_group_size() ((uint32_t)mc_cpu_items)
-#define mc_port_worker() ((uint32_t)mc_cpu_worker)
 
 static mc_cpu_link mc_cpu_linked;
 
@@ -86,7 +85,6 @@ MC_CPU_INLINE void mc_barrier(void)
         mc_cpu_caller = mc_call; \
         mc_cpu_groups = mc_call->mc_groups; \
         uint32_t mc_items = mc_call->mc_items; \
-        mc_cpu_worker = mc_call->mc_worker; \
         for (; mc_group < mc_end_group; mc_group++) { \
             for (uint32_t mc_item = mc_first_item; mc_item < mc_end_item; mc_item++) { \
                 mc_cpu_group = mc_group; \
