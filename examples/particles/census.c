@@ -1,0 +1,58 @@
+#include "census.h"
+
+#include <stdlib.h>
+
+#include "check.h"
+
+census census_expected(uint32_t side, uint32_t least)
+{
+    census sum = {0};
+    for (uint32_t index = 0; index < side * side; index++)
+        for (uint32_t number = first_population(index, least); number--; sum.particles++)
+            sum.id_checksum += scramble(particle_id(index, number));
+    return sum;
+}
+
+static void count_frame(census *sum, const frame *f, uint32_t index, uint32_t side)
+{
+    sum->frames++;
+    for (const particle *p = f->slots; p < f->slots + f->count; p++) {
+        uint64_t id = scramble(p->id), position = (uint64_t)p->x << 32 | p->y;
+        sum->particles++;
+        sum->misplaced += cell_of(*p, side) != index;
+        sum->crossings += p->crossings;
+        sum->id_checksum += id;
+        sum->state_checksum += scramble(id ^ position);
+    }
+}
+
+/* The links hold device addresses. One that leads to no live block is refused. */
+static const frame *follow(mc_heap_snapshot *snapshot, const frame *link)
+{
+    void *copy;
+    CHECK(mc_heap_snapshot_translate(snapshot, link, &copy));
+    return copy;
+}
+
+census census_take(mc_queue *queue, mc_heap *heap, const cell *cells, uint32_t side)
+{
+    size_t size = sizeof(cell) * side * side;
+    cell *copies = malloc(size);
+    if (!copies) errx(1, "the host is out of memory");
+    CHECK(mc_copy(queue, copies, cells, size));
+    mc_heap_snapshot *snapshot;
+    CHECK(mc_heap_snapshot_create(heap, &snapshot));
+
+    census sum = {.fewest = UINT32_MAX};
+    for (uint32_t index = 0; index < side * side; index++) {
+        const cell *home = copies + index;
+        for (const frame *f = follow(snapshot, home->first); f; f = follow(snapshot, f->next))
+            count_frame(&sum, f, index, side);
+        sum.frames_made += home->frames_made;
+        if (home->fewest < sum.fewest) sum.fewest = home->fewest;
+        if (home->most > sum.most) sum.most = home->most;
+    }
+    CHECK(mc_heap_snapshot_destroy(snapshot));
+    free(copies);
+    return sum;
+}

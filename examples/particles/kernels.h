@@ -1,0 +1,129 @@
+/* One work-item looks after one cell. None retries a malloc: it leaves its particles where they
+ * are, and the host's next wait reports the failure. */
+#include "layout.h"
+
+/* Frames come and go here. */
+
+MC_FUNCTION bool add_particle(mc_heap_ref heap, MC_GLOBAL cell *home, particle p)
+{
+    if (!home->first || home->first->count == FRAME_SLOTS) {
+        MC_GLOBAL frame *fresh = (MC_GLOBAL frame *)mc_heap_malloc(heap, sizeof(frame));
+        if (!fresh) return false;
+        fresh->next = home->first;
+        fresh->count = 0;
+        home->first = fresh;
+        home->frames_made++;
+    }
+    home->first->slots[home->first->count++] = p;
+    home->population++;
+    return true;
+}
+
+/* The cell's newest particle fills the gap. */
+MC_FUNCTION void remove_particle(mc_heap_ref heap, MC_GLOBAL cell *home, MC_GLOBAL particle *gap)
+{
+    MC_GLOBAL frame *first = home->first;
+    *gap = first->slots[--first->count];
+    home->population--;
+    if (first->count) return;
+    home->first = first->next;
+    mc_heap_free(heap, first);
+}
+
+MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t least)
+{
+    uint32_t index = (uint32_t)mc_global_id();
+    if (index >= side * side) return;
+    uint32_t population = first_population(index, least);
+    cells[index].fewest = population;
+    for (uint32_t number = 0; number < population; number++) {
+        particle p;
+        p.id = particle_id(index, number);
+        uint64_t bits = scramble(p.id);
+        p.x = index % side * CELL_WIDTH + (uint32_t)(bits % CELL_WIDTH);
+        p.y = index / side * CELL_WIDTH + (uint32_t)((bits >> 16) % CELL_WIDTH);
+        p.speed_x = (uint32_t)((bits >> 32) % (CELL_WIDTH / 32));
+        p.speed_y = (uint32_t)((bits >> 48) % (CELL_WIDTH / 32));
+        p.crossings = 0;
+        if (!add_particle(heap, cells + index, p)) return;
+    }
+}
+
+/* Random pairs trade speeds. To pick them, the cell needs a short list of its frames. */
+MC_KERNEL void collide(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
+{
+    uint32_t index = (uint32_t)mc_global_id();
+    if (index >= side * side) return;
+    uint32_t population = cells[index].population;
+    uint32_t frames = (population + FRAME_SLOTS - 1) / FRAME_SLOTS;
+    MC_GLOBAL frame *MC_GLOBAL *list =
+        (MC_GLOBAL frame *MC_GLOBAL *)mc_heap_malloc(heap, frames * sizeof(MC_GLOBAL frame *));
+    if (!list) return;
+    for (MC_GLOBAL frame *f = cells[index].first; f; f = f->next)
+        list[--frames] = f;
+
+    uint64_t bits = (uint64_t)tick << 32 | index;
+    for (uint32_t pair = 0; pair < population / 64; pair++) {
+        bits = scramble(bits);
+        uint32_t i = (uint32_t)bits % population, j = (uint32_t)(bits >> 32) % population;
+        MC_GLOBAL particle *a = list[i / FRAME_SLOTS]->slots + i % FRAME_SLOTS;
+        MC_GLOBAL particle *b = list[j / FRAME_SLOTS]->slots + j % FRAME_SLOTS;
+        uint32_t speed = a->speed_x;
+        a->speed_x = b->speed_x;
+        b->speed_x = speed;
+    }
+    mc_heap_free(heap, list);
+}
+
+/* A wave across the grid, from 1/32 to 9/32 of a cell per step, that passes once in `period` steps.
+ * Particles pile up where it is slow. */
+MC_FUNCTION uint32_t flow_speed(uint32_t place, uint32_t side, uint32_t tick, uint32_t period)
+{
+    uint32_t phase = (place * 256 / side + tick % period * 256 / period) % 256;
+    return CELL_WIDTH / 32 + CELL_WIDTH / 512 * (phase < 128 ? phase : 256 - phase);
+}
+
+MC_FUNCTION uint32_t wrapped(uint32_t position, uint32_t side)
+{
+    return position < side * CELL_WIDTH ? position : position - side * CELL_WIDTH;
+}
+
+/* Particles move right and down by less than a cell, but stay in their frames. */
+MC_KERNEL void push(MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
+{
+    uint32_t index = (uint32_t)mc_global_id();
+    if (index >= side * side) return;
+    MC_GLOBAL cell *home = cells + index;
+    if (home->population < home->fewest) home->fewest = home->population;
+    if (home->population > home->most) home->most = home->population;
+
+    uint32_t flow_x = flow_speed(index % side, side, tick, 37 * side);
+    uint32_t flow_y = flow_speed(index % side + index / side, side, tick, 59 * side);
+    for (MC_GLOBAL frame *f = home->first; f; f = f->next)
+        for (MC_GLOBAL particle *p = f->slots; p < f->slots + f->count; p++) {
+            p->x = wrapped(p->x + flow_x + p->speed_x, side);
+            p->y = wrapped(p->y + flow_y + p->speed_y, side);
+        }
+}
+
+/* Hands particles to the cells that they have entered. Each of four turns takes one cell of every
+ * 2 x 2 square, so no two work-items touch the same cell. */
+MC_KERNEL void hand_over(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t turn)
+{
+    uint32_t square = (uint32_t)mc_global_id(), across = side / 2;
+    if (square >= across * across) return;
+    uint32_t index = (square / across * 2 + turn / 2) * side + square % across * 2 + turn % 2;
+
+    /* Newest first: what fills a gap has been seen, and a frame is freed only behind us. */
+    for (MC_GLOBAL frame *f = cells[index].first, *next; f; f = next) {
+        next = f->next;
+        for (uint64_t slot = f->count; slot--;) {
+            uint32_t target = cell_of(f->slots[slot], side);
+            if (target == index) continue;
+            particle p = f->slots[slot];
+            p.crossings++;
+            if (!add_particle(heap, cells + target, p)) return;
+            remove_particle(heap, cells + index, f->slots + slot);
+        }
+    }
+}
