@@ -4,6 +4,7 @@
 #include "cache.h"
 #include "depot.h"
 #include "exhaustion.h"
+#include "extent.h"
 #include "hold.h"
 #include "interop.h"
 #include "order.h"
@@ -29,6 +30,7 @@ static inline mc_status serve(pool_request *request, mc_pool *pool, mc_queue *qu
     if (size <= LARGEST_SLOT && may_be_small && pool->roomy) {
         request->arena = ARENA_SMALL;
         if (slab_class_size[slab_class_of(size)] % alignment == 0) {
+            thread_attach(); /* for its shard */
             request->size_class = slab_class_of(size);
             request->size = request->alignment = SLAB_BYTES;
         }
@@ -75,8 +77,8 @@ static inline mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, si
     return MC_OK;
 }
 
-static inline mc_status allocate_locked(mc_pool *pool, mc_queue *queue, uint64_t capture,
-                                        size_t size, size_t alignment, void **ptr)
+OUT_OF_LINE static mc_status allocate_locked(mc_pool *pool, mc_queue *queue, uint64_t capture,
+                                             size_t size, size_t alignment, void **ptr)
 {
     mc_status status;
     do {
@@ -143,6 +145,19 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
     return taken;
 }
 
+static inline bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
+{
+    depot_lock(pool->depot);
+    pool_lane *lane = size <= pool->largest_block ? lane_for(pool, queue) : NULL;
+    pool_extent *extent = lane ? extent_take_plainly(lane, round_up(size, GRAIN)) : NULL;
+    if (LIKELY(extent)) {
+        block_lend_extent(pool, extent);
+        *ptr = (void *)extent->start;
+    }
+    depot_unlock(pool->depot);
+    return extent != NULL;
+}
+
 static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
                                  void **ptr)
 {
@@ -154,6 +169,9 @@ static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, si
         /* Slots are aligned to their size if that is a power of two. */
         if (size < alignment && alignment <= LARGEST_SLOT) size = alignment;
         if (!capture && take_from_any_cache(pool, queue, size, alignment, ptr)) return MC_OK;
+    } else if (LIKELY(!capture && alignment == GRAIN &&
+                      take_large_plainly(pool, queue, size, ptr))) {
+        return MC_OK;
     }
     return UNDER_LOCK(pool->depot, allocate_locked(pool, queue, capture, size, alignment, ptr));
 }

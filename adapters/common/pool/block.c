@@ -1,6 +1,5 @@
 #include "block.h"
 
-#include "cache.h"
 #include "lookup.h"
 
 static mc_status refuse_dead(void)
@@ -45,25 +44,14 @@ mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block)
                     (size_t)((uintptr_t)ptr - start), (void *)start);
 }
 
-/* The caller's own cache is settled first, which makes the peak exact for one thread. */
-void pool_count_live(mc_pool *pool, int64_t bytes)
-{
-    if (this_thread->cache->pool == pool) cache_settle(this_thread->cache);
-    pool->live_bytes += bytes;
-    if (pool->live_bytes > pool->peak_live_bytes) pool->peak_live_bytes = pool->live_bytes;
-}
-
 void block_lend(const pool_block *block)
 {
-    mc_pool *pool = block_pool(block);
-    if (block->slot) {
-        STORE(block->slot->state, common_stamp());
-    } else {
-        block->extent->use = EXTENT_LIVE;
-        hash_add(&pool->depot->extents, &block->extent->entry);
+    if (!block->slot) {
+        block_lend_extent(block_pool(block), block->extent);
+        return;
     }
-    pool->lent_blocks++;
-    pool_count_live(pool, (int64_t)block_size(block));
+    STORE(block->slot->state, common_stamp());
+    pool_count_live(block_pool(block), 1, (int64_t)block_size(block));
 }
 
 /* Replaces a live slot's stamp, which it gives, against frees that take no lock. */
@@ -80,17 +68,15 @@ static uintptr_t restamp(pool_slot *slot, uintptr_t replacement)
 mc_status block_take_back(const pool_block *block, bool *held)
 {
     mc_pool *pool = block_pool(block);
-    if (block->slot) {
-        uintptr_t stamp = restamp(block->slot, 0);
-        if (!is_stamp(stamp)) return refuse_dead();
-        *held = stamp == held_stamp();
-    } else {
+    if (!block->slot) {
         *held = block->extent->use == EXTENT_HELD;
-        block->extent->use = EXTENT_UNUSED;
-        hash_unlink(&pool->depot->extents, hash_find(&pool->depot->extents, block->extent->start));
+        block_take_back_extent(pool, hash_find(&pool->depot->extents, block->extent->start));
+        return MC_OK;
     }
-    pool->lent_blocks--;
-    pool_count_live(pool, -(int64_t)block_size(block));
+    uintptr_t stamp = restamp(block->slot, 0);
+    if (!is_stamp(stamp)) return refuse_dead();
+    *held = stamp == held_stamp();
+    pool_count_live(pool, -1, -(int64_t)block_size(block));
     return MC_OK;
 }
 

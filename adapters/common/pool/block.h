@@ -2,7 +2,7 @@
 #ifndef KIT_POOL_BLOCK_H
 #define KIT_POOL_BLOCK_H
 
-#include "slab.h"
+#include "cache.h"
 
 /* Finds the live block that starts at `ptr`, or that contains it, or says why there is none. */
 mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block);
@@ -17,8 +17,33 @@ mc_status block_take_back(const pool_block *block, bool *held);
 /* Sends the free of a live block through its hold. Fails if another thread has freed it. */
 mc_status block_mark_held(const pool_block *block);
 
-/* Changes the pool's live bytes, and with them its peak. */
-void pool_count_live(mc_pool *pool, int64_t bytes);
+/* The caller's own cache is settled first, which makes the peak exact for one thread. */
+static inline void pool_count_live(mc_pool *pool, int blocks, int64_t bytes)
+{
+    pool_cache *cache = this_thread->cache;
+    if (UNLIKELY(cache->pool == pool && (cache->live_bytes | cache->peak_live_bytes)))
+        cache_settle(cache);
+    pool->lent_blocks += blocks;
+    pool->live_bytes += bytes;
+    if (bytes > 0 && pool->live_bytes > pool->peak_live_bytes)
+        pool->peak_live_bytes = pool->live_bytes;
+}
+
+static inline void block_lend_extent(mc_pool *pool, pool_extent *extent)
+{
+    extent->use = EXTENT_LIVE;
+    hash_add(&pool->depot->extents, &extent->entry);
+    pool_count_live(pool, 1, (int64_t)extent->size);
+}
+
+/* `link` leads to it in the depot's table. */
+static inline void block_take_back_extent(mc_pool *pool, hash_entry **link)
+{
+    pool_extent *extent = (pool_extent *)*link;
+    extent->use = EXTENT_UNUSED;
+    hash_unlink(&pool->depot->extents, link);
+    pool_count_live(pool, -1, -(int64_t)extent->size);
+}
 
 static inline pool_region *block_region(const pool_block *block)
 {

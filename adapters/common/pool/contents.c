@@ -80,7 +80,7 @@ mc_status kit_pool_alloc_pitched(mc_pool *pool, mc_queue *queue, size_t width, s
 static void shrink(pool_extent *extent, mc_queue *queue, size_t size)
 {
     pool_block rest = {.extent = extent_split(extent, size)};
-    pool_count_live(extent->region->pool, -(int64_t)rest.extent->size);
+    pool_count_live(extent->region->pool, 0, -(int64_t)rest.extent->size);
     order_release(&rest, queue);
 }
 
@@ -101,7 +101,7 @@ static bool enlarge(pool_extent *extent, mc_queue *queue, size_t size)
         return false;
     }
     extent_absorb_next(extent);
-    pool_count_live(pool, (int64_t)more);
+    pool_count_live(pool, 0, (int64_t)more);
     return true;
 }
 

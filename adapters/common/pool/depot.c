@@ -1,7 +1,9 @@
-/* How a device's pools begin, and how they come through a fork. */
+/* How a device's pools begin, their lock, and how they come through a fork. */
 #include "depot.h"
 
+#include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "cache.h"
 #include "exhaustion.h"
@@ -9,6 +11,9 @@
 #include "options.h"
 #include "pool.h"
 #include "slab.h"
+
+/* An eviction takes microseconds, which this many turns with the mutex have paid for. */
+enum { RESIDENT_STREAK = 256, EVICTION_YIELDS = 100 };
 
 /* Oldest first, and only appended to, under kit_lock. */
 static pool_depot *depots, **depots_end = &depots;
@@ -26,7 +31,8 @@ bool kit_pools_add_device(mc_device *device)
     pool_depot *depot = calloc(1, sizeof *depot);
     if (!depot) return false;
     depot->device = device;
-    pthread_mutex_init(&depot->lock, NULL);
+    /* Most turns are far shorter than a sleep. */
+    depot->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
     TAILQ_INIT(&depot->queues);
     hash_start(&depot->extents);
     hash_start(&depot->holds);
@@ -36,6 +42,36 @@ bool kit_pools_add_device(mc_device *device)
     depots_end = &depot->next;
     device->depot = depot;
     return true;
+}
+
+/* The resident may be in a long driver call. */
+static void evict(pool_depot *depot, const pool_thread *resident)
+{
+    atomic_store(&depot->resident, NULL);
+    threads_fence();
+    for (unsigned tries = 0; atomic_load(&resident->inside) == depot; tries++)
+        if (tries < EVICTION_YIELDS)
+            sched_yield();
+        else
+            usleep(100);
+}
+
+void depot_take_mutex(pool_depot *depot)
+{
+    pthread_mutex_lock(&depot->mutex);
+    pool_thread *resident = LOAD(depot->resident);
+    if (resident && resident != this_thread) evict(depot, resident);
+    STORE(depot->locker, &this_thread);
+    depot->streak = depot->last_locker == &this_thread ? depot->streak + 1 : 0;
+    depot->last_locker = &this_thread;
+    if (depot->streak == RESIDENT_STREAK && thread_attach() && !this_thread->fenced)
+        STORE(depot->resident, this_thread);
+}
+
+void depot_drop_mutex(pool_depot *depot)
+{
+    STORE(depot->locker, NULL);
+    pthread_mutex_unlock(&depot->mutex);
 }
 
 static pool_depot *follow(pool_depot *const *link)
@@ -50,7 +86,7 @@ static void before_fork(void)
 {
     pool_depot *last = NULL;
     for (pool_depot *depot = follow(&depots); depot; depot = follow(&depot->next)) {
-        depot_lock(depot);
+        depot_take_mutex(depot);
         cache_close_all(depot, NULL);
         last = depot;
     }
@@ -61,7 +97,7 @@ static void after_fork(void)
 {
     pool_depot *last = last_locked;
     for (pool_depot *depot = depots; last; depot = depot->next) {
-        depot_unlock(depot);
+        depot_drop_mutex(depot);
         if (depot == last) return;
     }
 }

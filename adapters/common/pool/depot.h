@@ -1,25 +1,46 @@
 /* The lock over a device's pools. Back-end slots are called under it, and kit_lock is taken inside
- * it. It is let go for a wait on a queue, except in the last try before running out of memory. */
+ * it. It is let go for a wait on a queue, except in the last try before running out of memory.
+ *
+ * A mutex would take longer than all the rest of an allocation. So a thread that keeps taking it
+ * alone becomes the resident, and then comes and goes as it uses its caches (thread.h), until
+ * another thread takes the mutex and evicts it. */
 #ifndef KIT_POOL_DEPOT_H
 #define KIT_POOL_DEPOT_H
 
 #include "thread.h"
 
+void depot_take_mutex(pool_depot *depot);
+void depot_drop_mutex(pool_depot *depot);
+
+/* Publishes the resident's changes to whoever evicts it. */
+static inline void depot_step_out(pool_thread *self)
+{
+    atomic_store_explicit(&self->inside, NULL, memory_order_release);
+}
+
 static inline void depot_lock(pool_depot *depot)
 {
-    pthread_mutex_lock(&depot->lock);
-    STORE(depot->locker, &this_thread);
+    pool_thread *self = this_thread;
+    if (LIKELY(LOAD(depot->resident) == self && !LOAD(self->inside))) {
+        STORE(self->inside, depot);
+        atomic_signal_fence(memory_order_seq_cst);
+        if (LIKELY(atomic_load(&depot->resident) == self)) return;
+        depot_step_out(self);
+    }
+    depot_take_mutex(depot);
 }
 
 static inline void depot_unlock(pool_depot *depot)
 {
-    STORE(depot->locker, NULL);
-    pthread_mutex_unlock(&depot->lock);
+    if (LIKELY(LOAD(this_thread->inside) == depot))
+        depot_step_out(this_thread);
+    else
+        depot_drop_mutex(depot);
 }
 
 static inline bool depot_is_locked_here(pool_depot *depot)
 {
-    return LOAD(depot->locker) == &this_thread;
+    return LOAD(this_thread->inside) == depot || LOAD(depot->locker) == &this_thread;
 }
 
 /* Gives the status of `call`, made under the lock. */

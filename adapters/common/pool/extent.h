@@ -17,6 +17,9 @@ static inline mc_status extent_stock(mc_pool *pool)
 
 void extent_free_records(mc_pool *pool);
 
+/* Sets up a zeroed lane. */
+void lane_start(pool_lane *lane, mc_pool *pool, mc_queue *queue);
+
 /* Adds `size` bytes to the end of a region's extents, as an unused one. */
 pool_extent *extent_append(pool_region *region, size_t size);
 
@@ -25,6 +28,10 @@ void extent_discard(pool_extent *extent);
 
 /* Takes the given part out of a free extent. The rest stays free as it was. */
 pool_extent *extent_cut(pool_extent *extent, uintptr_t start, size_t size);
+
+/* The usual case of a large request, and no more: cuts the best fit in the lane itself, or gives
+ * NULL where there is anything to map, anchor or weigh up. */
+pool_extent *extent_take_plainly(pool_lane *lane, size_t size);
 
 /* Splits a used extent after `size` bytes, and gives the unused rest. */
 pool_extent *extent_split(pool_extent *extent, size_t size);

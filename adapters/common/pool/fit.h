@@ -1,4 +1,5 @@
 /* Free extents by size, in constant time: 32 bins to each doubling, and a bit for each bin in use.
+ * A bin is a ring that serves its oldest first, which gives the others time to join neighbours.
  *
  * The free end of a range goes into the last bin whatever its size. It is then the last choice, so
  * where a block lands does not depend on how far the range has grown, and a sequence of requests
@@ -10,6 +11,7 @@
 
 enum { FIT_STEP_BITS = 5, FIT_LAST_BIN = FIT_BINS - 1, FIT_PROBES = 8 };
 
+/* Never 0. */
 static inline unsigned fit_bin(size_t size)
 {
     size_t grains = size / GRAIN;
@@ -17,41 +19,55 @@ static inline unsigned fit_bin(size_t size)
     return (unsigned)smaller(((size_t)shift << FIT_STEP_BITS) + (grains >> shift), FIT_LAST_BIN);
 }
 
-/* Sizes are too random to predict, so these two make a needless store rather than branch. */
-static inline void fit_add(fit_index *index, pool_extent *extent)
+static inline unsigned fit_bin_before(size_t size, const pool_extent *after)
 {
-    unsigned bin = fit_bin(extent->size);
-    extent->bin = bin = extent->after->is_frontier ? FIT_LAST_BIN : bin;
-    pool_extent *first = index->bins[bin];
-    extent->next = first;
-    (first ? first : extent)->link = &extent->next;
-    extent->link = &index->bins[bin];
-    index->bins[bin] = extent;
-    index->occupied[bin / 64] |= (uint64_t)1 << bin % 64;
+    return UNLIKELY(after->is_frontier) ? FIT_LAST_BIN : fit_bin(size);
 }
 
-static inline void fit_remove(fit_index *index, pool_extent *extent)
+static inline void fit_start(fit_index *index)
 {
-    pool_extent *next = extent->next;
-    *extent->link = next;
-    (next ? next : extent)->link = extent->link;
-    index->occupied[extent->bin / 64] &= ~((uint64_t)!index->bins[extent->bin] << extent->bin % 64);
+    for (fit_link *bin = index->bins; bin < index->bins + FIT_BINS; bin++)
+        *bin = (fit_link){bin, bin};
+}
+
+static inline pool_extent *fit_extent(const fit_link *link)
+{
+    return (pool_extent *)((char *)link - offsetof(pool_extent, in_bin));
+}
+
+static inline void fit_add(fit_index *index, pool_extent *extent, unsigned bin)
+{
+    fit_link *head = &index->bins[bin], *last = head->previous;
+    index->occupied[bin / 64] |= (uint64_t)1 << bin % 64;
+    extent->bin = bin;
+    extent->in_bin = (fit_link){head, last};
+    last->next = head->previous = &extent->in_bin;
+}
+
+static inline void fit_remove(fit_index *index, const pool_extent *extent)
+{
+    fit_link *next = extent->in_bin.next, *previous = extent->in_bin.previous;
+    index->occupied[extent->bin / 64] &= ~((uint64_t)(next == previous) << extent->bin % 64);
+    previous->next = next;
+    next->previous = previous;
 }
 
 /* The first extent of the first bin in use from `bin` on. */
 static inline pool_extent *fit_first_from(const fit_index *index, unsigned bin)
 {
-    for (uint64_t mask = ~(uint64_t)0 << bin % 64, word = bin / 64; word < FIT_BINS / 64; word++) {
-        uint64_t bins = index->occupied[word] & mask;
-        if (bins) return index->bins[word * 64 + __builtin_ctzll(bins)];
-        mask = ~(uint64_t)0;
+#pragma GCC unroll 1
+    for (; bin < FIT_BINS; bin += 64) {
+        const uint64_t *words = &index->occupied[bin / 64];
+        uint64_t ahead = words[0] >> bin % 64 | words[1] << 1 << (63 - bin % 64);
+        if (LIKELY(ahead)) return fit_extent(index->bins[bin + __builtin_ctzll(ahead)].next);
     }
     return NULL;
 }
 
 static inline pool_extent *fit_next(const fit_index *index, const pool_extent *extent)
 {
-    return extent->next ? extent->next : fit_first_from(index, extent->bin + 1U);
+    if (extent->in_bin.next != &index->bins[extent->bin]) return fit_extent(extent->in_bin.next);
+    return fit_first_from(index, extent->bin + 1U);
 }
 
 /* One of the smallest extents with at least `size` bytes. It may overlook one that barely fits. */

@@ -11,8 +11,8 @@ mc_status pool_refuse_other_pool(void)
     return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the block is of another pool");
 }
 
-static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
-                                    uint64_t capture, void *ptr)
+OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                            uint64_t capture, void *ptr)
 {
     pool_block block;
     bool held;
@@ -29,6 +29,19 @@ static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_q
         cache_keep(cache, block.slab->size_class, block.slot);
     else
         order_release(&block, queue);
+    return MC_OK;
+}
+
+/* The usual case of a large block comes first: no hold, and a lane that is at hand. */
+static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                    uint64_t capture, void *ptr)
+{
+    hash_entry **link = hash_find(&depot->extents, (uintptr_t)ptr);
+    pool_extent *extent = (pool_extent *)*link;
+    if (UNLIKELY(!extent || extent->use != EXTENT_LIVE || only || capture))
+        return free_any_block(depot, only, queue, capture, ptr);
+    block_take_back_extent(extent->region->pool, link);
+    order_release_extent(extent, queue);
     return MC_OK;
 }
 

@@ -68,7 +68,9 @@ void pool_start(mc_pool *pool, pool_depot *depot, const mc_pool_options *options
     pool->anchored = pool->ordered && device->coarse_grained && !pool->fixed;
     pool->page = grows_by_pages(device, options) ? larger(device->page_bytes, SMALLEST_PAGE) : 0;
     pool->threshold = UINT64_MAX;
-    pool->clean.pool = pool;
+    lane_start(&pool->clean, pool, NULL);
+    for (pool_extent *nobody = pool->nobody; nobody < pool->nobody + 2; nobody++)
+        nobody->in_bin = (fit_link){&nobody->in_bin, &nobody->in_bin};
     pool_set_limit(pool, UINT64_MAX);
     LIST_INSERT_HEAD(&depot->pools, pool, link);
 }

@@ -25,8 +25,7 @@ pool_lane *lane_find(mc_pool *pool, mc_queue *queue)
         LIST_REMOVE(lane, in_queue);
     } else {
         if (!(lane = calloc(1, sizeof *lane))) return NULL;
-        lane->pool = pool;
-        lane->queue = queue;
+        lane_start(lane, pool, queue);
         LIST_INSERT_HEAD(&pool->lanes, lane, in_pool);
     }
     LIST_INSERT_HEAD(&queue->timeline.lanes, lane, in_queue);
@@ -37,9 +36,7 @@ bool lane_is_empty(const pool_lane *lane)
 {
     for (pool_arena arena = 0; arena < ARENA_COUNT; arena++)
         if (fit_first_from(&lane->extents[arena], 0)) return false;
-    for (unsigned size_class = 0; size_class < CLASS_COUNT; size_class++)
-        if (!LIST_EMPTY(&lane->slabs[size_class])) return false;
-    return true;
+    return lane->slab_count == 0;
 }
 
 /* An anchored chunk changes hands only when all of it is free. */
@@ -53,8 +50,8 @@ static void move_up_to(uint64_t epoch, pool_lane *from, pool_lane *to)
             if (!extent->region->home) extent_move(extent, to);
         }
     if (from->pool->anchored) return;
-    for (unsigned size_class = 0; size_class < CLASS_COUNT; size_class++)
-        for (pool_slab *slab = LIST_FIRST(&from->slabs[size_class]), *next; slab; slab = next) {
+    for (unsigned list = 0; from->slab_count && list < SLAB_SHARDS * CLASS_COUNT; list++)
+        for (pool_slab *slab = LIST_FIRST(&from->slabs[list]), *next; slab; slab = next) {
             next = LIST_NEXT(slab, link);
             if (slab->epoch <= epoch) slab_move(slab, to);
         }
@@ -125,7 +122,7 @@ static void defer(const pool_block *block, kit_timeline *timeline)
     if (block->slot) {
         batch->slots = slot_prepend(block->slot, batch->slots);
     } else {
-        block->extent->next = batch->extents;
+        block->extent->next_waiting = batch->extents;
         batch->extents = block->extent;
     }
     block_pool(block)->waiting_bytes += block_size(block);
@@ -161,7 +158,7 @@ static void settle_batch(pool_depot *depot, deferred_blocks *batch, uint64_t fin
     }
     while (batch->extents) {
         pool_extent *extent = batch->extents;
-        batch->extents = extent->next;
+        batch->extents = extent->next_waiting;
         release_deferred(&(pool_block){.extent = extent});
     }
 }

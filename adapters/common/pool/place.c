@@ -210,7 +210,8 @@ static bool reuse_gap(pool_request *request)
 
 mc_status place(pool_request *request)
 {
-    if (reuse_finished(request) || reuse_unfinished(request)) return MC_OK;
+    if (reuse_finished(request) || request_spare_slab(request) || reuse_unfinished(request))
+        return MC_OK;
     if (!request->pool->page) release_outgrown(request);
     mc_status status = grow(request);
     if (status != MC_ERROR_OUT_OF_MEMORY) return status;

@@ -208,7 +208,7 @@ static bool extend(pool_region *region, pool_lane *lane, size_t size)
     size_t at_hand = extent_is_free_for(last, lane) ? last->size : 0;
     if (at_hand >= size) return true;
     if (!lengthen(region, size - at_hand)) return false;
-    if (lane->queue && last->lane == lane) extent_move(region->edge.before, lane);
+    if (region->edge.before->before->lane == lane) extent_move(region->edge.before, lane);
     return true;
 }
 
@@ -314,9 +314,10 @@ mc_status region_release(pool_region *region)
 static mc_status release_from(fit_index *index, mc_pool *pool, uint64_t keep_bytes)
 {
     for (unsigned bin = FIT_BINS; bin-- > 0;)
-        for (pool_extent *extent = index->bins[bin], *next; extent; extent = next) {
+        for (pool_extent *extent = fit_first_from(index, bin), *next; extent && extent->bin == bin;
+             extent = next) {
             if (pool->reserved_bytes <= keep_bytes) return MC_OK;
-            next = extent->next;
+            next = fit_next(index, extent);
             if (extent_fills_region(extent) && (!extent->region->mapped || !keep_bytes))
                 KIT_TRY(region_release(extent->region));
             else if (extent->region->mapped && extent->size >= pool->page)

@@ -3,6 +3,7 @@
 #include "extent.h"
 #include "order.h"
 #include "region.h"
+#include "thread.h"
 
 /* A chunk this many times larger than a request is huge. */
 enum { HUGE_FACTOR = 8 };
@@ -80,12 +81,32 @@ static bool should_spare(const pool_request *request, const pool_extent *extent)
            extent->size / 2 > request_usual_chunk(request);
 }
 
-static bool take_slab(pool_request *request, unsigned size_class)
+/* Passes over the first of each list, unless `even_first`: some thread is likely to be filling it.
+ */
+static bool take_slab(pool_request *request, unsigned shard, unsigned size_class, bool even_first)
 {
-    request->slab = LIST_FIRST(&request->lane->slabs[size_class]);
-    if (!request->slab) request->slab = LIST_FIRST(&request->pool->clean.slabs[size_class]);
+    const pool_lane *lanes[] = {request->lane, &request->pool->clean};
+    for (size_t i = 0; i < 2 && !request->slab; i++) {
+        pool_slab *first = slab_first(lanes[i], shard, size_class);
+        request->slab = first && !even_first ? LIST_NEXT(first, link) : first;
+    }
     if (request->slab) anchor(request, request->slab->extent->region);
     return request->slab != NULL;
+}
+
+static bool take_others_slab(pool_request *request, unsigned size_class, bool even_first)
+{
+    for (unsigned shard = 0; shard < SLAB_SHARDS; shard++)
+        if (take_slab(request, shard, size_class, even_first)) {
+            slab_claim(request->slab);
+            return true;
+        }
+    return false;
+}
+
+bool request_spare_slab(pool_request *request)
+{
+    return request->size_class != NO_CLASS && take_others_slab(request, request->size_class, false);
 }
 
 static pool_extent *find_prepaid(const pool_request *request)
@@ -99,7 +120,9 @@ static pool_extent *find_prepaid(const pool_request *request)
 
 bool request_reuse(pool_request *request)
 {
-    if (request->size_class != NO_CLASS && take_slab(request, request->size_class)) return true;
+    if (request->size_class != NO_CLASS &&
+        take_slab(request, this_thread->shard, request->size_class, true))
+        return true;
     pool_extent *extent = find(request, request->arena);
     if (UNLIKELY(!extent) && request->pool->prepaid) extent = find_prepaid(request);
     if (!extent) return false;
@@ -155,7 +178,7 @@ bool request_any_slot(pool_request *request)
     for (unsigned size_class = slab_class_of(request->block_size); size_class < CLASS_COUNT;
          size_class++)
         if (slab_class_size[size_class] % request->block_alignment == 0 &&
-            take_slab(request, size_class))
+            take_others_slab(request, size_class, true))
             return true;
     return false;
 }

@@ -27,6 +27,9 @@ mc_status request_take(pool_request *request, pool_extent *extent, uintptr_t sta
 /* The best fit that its lane may use. */
 bool request_reuse(pool_request *request);
 
+/* A slab that another thread has more than one of. */
+bool request_spare_slab(pool_request *request);
+
 /* Asks for an extent of just the block's size from now on, where a slab was wanted. */
 void request_without_slab(pool_request *request);
 

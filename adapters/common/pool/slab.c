@@ -33,18 +33,28 @@ static void enlist(pool_slab *slab, pool_lane *lane)
 {
     slab->lane = lane;
     slab->epoch = lane_stamp(lane);
-    LIST_INSERT_HEAD(&lane->slabs[slab->size_class], slab, link);
+    lane->slab_count++;
+    LIST_INSERT_HEAD(&lane->slabs[slab->shard * CLASS_COUNT + slab->size_class], slab, link);
 }
 
 static void delist(pool_slab *slab)
 {
     LIST_REMOVE(slab, link);
+    slab->lane->slab_count--;
     slab->lane = NULL;
 }
 
 void slab_move(pool_slab *slab, pool_lane *lane)
 {
     delist(slab);
+    enlist(slab, lane);
+}
+
+void slab_claim(pool_slab *slab)
+{
+    pool_lane *lane = slab->lane;
+    delist(slab);
+    slab->shard = this_thread->shard;
     enlist(slab, lane);
 }
 
@@ -62,7 +72,8 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
                         .start = extent->start,
                         .extent = extent,
                         .free_slots = slab->slots,
-                        .free_count = count};
+                        .free_count = count,
+                        .shard = this_thread->shard};
     for (uint32_t i = 0; i <= count; i++) {
         slab->slots[i].address = i < count ? extent->start + (size_t)i * size : 0;
         atomic_init(&slab->slots[i].state, i + 1 < count ? (uintptr_t)&slab->slots[i + 1] : 0);

@@ -22,6 +22,9 @@ void slab_put(pool_slab *slab, pool_slot *slot, pool_lane *lane);
 /* Moves a slab that has free slots to another lane. */
 void slab_move(pool_slab *slab, pool_lane *lane);
 
+/* Moves such a slab to this thread's shard. */
+void slab_claim(pool_slab *slab);
+
 /* Frees the records of slabs that have ended. */
 void slab_free_retired(pool_depot *depot);
 
@@ -29,6 +32,11 @@ void slab_free_retired(pool_depot *depot);
 static inline unsigned slab_class_of(size_t size)
 {
     return slab_class_by_grains[(size - 1) / GRAIN];
+}
+
+static inline pool_slab *slab_first(const pool_lane *lane, unsigned shard, unsigned size_class)
+{
+    return LIST_FIRST(&lane->slabs[shard * CLASS_COUNT + size_class]);
 }
 
 static inline _Atomic(pool_slab *) *slab_chain(pool_depot *depot, uintptr_t address)

@@ -14,6 +14,7 @@ _Thread_local pool_thread *this_thread = &newcomer;
 
 static _Atomic(pool_thread *) records; /* only grows; a store publishes the new record */
 static pool_thread *unused_records;    /* under kit_lock */
+static size_t record_count;            /* likewise */
 static atomic_size_t attached_count;   /* raised before the thread reads any permission */
 static pthread_key_t exit_key;
 static bool has_membarrier;
@@ -33,7 +34,7 @@ static bool membarrier(int command)
     return syscall(SYS_membarrier, command, 0, 0) == 0;
 }
 
-static void fence_all_threads(void)
+void threads_fence(void)
 {
     /* Once registered, it fails only if a sandbox has closed in since. Stores then still leave a
      * core's buffer within microseconds. */
@@ -49,7 +50,7 @@ static void await(const pool_thread *thread)
 void threads_quiesce(void)
 {
     if (atomic_load(&attached_count) == thread_has_record()) return;
-    fence_all_threads();
+    threads_fence();
     for (pool_thread *thread = atomic_load(&records); thread; thread = thread->next)
         await(thread);
 }
@@ -60,7 +61,7 @@ void thread_revoke(uintptr_t stamp)
     if (!stamp_is_privileged(stamp)) return;
     pool_thread *owner = thread_of(stamp);
     atomic_compare_exchange_strong(&owner->privilege, &(uintptr_t){stamp}, NO_STAMP);
-    fence_all_threads();
+    threads_fence();
     await(owner);
     atomic_compare_exchange_strong(&owner->exclusive, &(uintptr_t){stamp}, NO_STAMP);
 }
@@ -72,7 +73,10 @@ static pool_thread *obtain_record(void)
     if (record) {
         unused_records = record->next_unused;
     } else if ((record = aligned_alloc(THREAD_ALIGNMENT, sizeof *record))) {
-        *record = (pool_thread){.fenced = !has_membarrier, .stamp = 1, .next = LOAD(records)};
+        *record = (pool_thread){.fenced = !has_membarrier,
+                                .stamp = 1,
+                                .shard = record_count++ % SLAB_SHARDS,
+                                .next = LOAD(records)};
         atomic_store(&records, record);
     }
     return record;
@@ -123,6 +127,8 @@ mc_status threads_start(void)
 void threads_forget_others(void)
 {
     if (has_membarrier) membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-    for (pool_thread *thread = LOAD(records); thread; thread = thread->next)
+    for (pool_thread *thread = LOAD(records); thread; thread = thread->next) {
         STORE(thread->busy, false);
+        STORE(thread->inside, NULL);
+    }
 }

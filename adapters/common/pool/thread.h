@@ -17,10 +17,12 @@ enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1 };
 /* Records are reused and never freed, so a stamp always leads to one. */
 typedef struct pool_thread {
     _Alignas(THREAD_ALIGNMENT) atomic_bool busy;
-    bool fenced;                 /* there is no membarrier, so raising `busy` needs a fence */
-    pool_cache *cache;           /* the one used last; never NULL */
-    uintptr_t stamp;             /* this record's address | generation * 2 | 1 */
-    _Atomic uintptr_t privilege; /* the stamp, or NO_STAMP once a revocation has begun */
+    bool fenced;                  /* there is no membarrier, so raising `busy` needs a fence */
+    pool_cache *cache;            /* the one used last; never NULL */
+    uintptr_t stamp;              /* this record's address | generation * 2 | 1 */
+    _Atomic uintptr_t privilege;  /* the stamp, or NO_STAMP once a revocation has begun */
+    _Atomic(pool_depot *) inside; /* as its resident */
+    unsigned shard;               /* of the slab lists */
 
     _Alignas(THREAD_ALIGNMENT) _Atomic uintptr_t exclusive; /* the stamp, until that has ended */
     struct pool_thread *next, *next_unused;
@@ -42,6 +44,9 @@ static inline bool thread_has_record(void)
 
 /* Gives this thread a record if it has none. False without memory, and once it is exiting. */
 bool thread_attach(void);
+
+/* Acts as a fence on every thread that is not `fenced`. */
+void threads_fence(void);
 
 /* Returns once no thread is acting on what it read before the call. The caller is not busy. */
 void threads_quiesce(void);

@@ -36,6 +36,7 @@ enum {
     SLAB_BYTES = 256 << 10,
     LARGEST_SLOT = 64 << 10,
     CLASS_COUNT = 42,
+    SLAB_SHARDS = 16, /* threads keep to their own slabs, or slots would share cache lines */
     SLAB_MAP_SIZE = 1 << 16,
     FIT_BINS = 13 * 64,
     KIND_COUNT = MC_MEMORY_SHARED + 1
@@ -53,6 +54,10 @@ typedef struct pool_cache pool_cache;
 
 typedef enum { EXTENT_UNUSED, EXTENT_LIVE, EXTENT_HELD, EXTENT_SLAB } extent_use;
 
+typedef struct fit_link {
+    struct fit_link *next, *previous;
+} fit_link;
+
 /* after->start == start + size, and no two neighbours are free in the same lane. */
 struct pool_extent {
     union {
@@ -62,7 +67,8 @@ struct pool_extent {
     size_t size;
     pool_extent *before, *after; /* by address, in a ring through the region's edge */
     pool_lane *lane;             /* set exactly while it is free */
-    pool_extent *next, **link;   /* in its bin; `next` also serves deferred and spare extents */
+    fit_link in_bin;
+    pool_extent *next_waiting; /* among the deferred, or the spare records */
     pool_region *region;
     union {
         uint64_t epoch;  /* free: work up to this epoch of the lane's queue may use it */
@@ -104,7 +110,7 @@ struct pool_slab {
     pool_lane *lane; /* set exactly while it has free slots */
     uint64_t epoch;  /* as an extent's */
     pool_slot *free_slots;
-    uint32_t free_count;
+    uint32_t free_count, shard;
     LIST_ENTRY(pool_slab) link; /* in its lane, or among the retired */
 
     pool_slot slots[]; /* and one more with no address, for what is left over at the end */
@@ -118,8 +124,8 @@ typedef struct {
 } pool_block;
 
 typedef struct {
-    uint64_t occupied[FIT_BINS / 64];
-    pool_extent *bins[FIT_BINS];
+    uint64_t occupied[FIT_BINS / 64 + 1];
+    fit_link bins[FIT_BINS];
 } fit_index;
 
 struct pool_lane {
@@ -127,7 +133,8 @@ struct pool_lane {
     mc_queue *queue;  /* NULL in the clean lane */
     uint64_t settled; /* nothing here is from this epoch or before, unless it is anchored */
     LIST_ENTRY(pool_lane) in_pool, in_queue;
-    LIST_HEAD(, pool_slab) slabs[CLASS_COUNT];
+    size_t slab_count;
+    LIST_HEAD(, pool_slab) slabs[SLAB_SHARDS * CLASS_COUNT];
     fit_index extents[ARENA_COUNT];
 };
 
@@ -157,6 +164,7 @@ struct mc_pool {
     mc_out_of_memory_callback *on_out_of_memory;
     void *callback_data;
 
+    pool_extent nobody[2]; /* stand in for neighbours that are not free; each alone in bin 0 */
     pool_extent *spare_extents;
     size_t spare_count;
     extent_batch *extent_batches;
@@ -173,8 +181,12 @@ struct pool_depot {
     mc_device *device;
     pool_depot *next;
 
-    pthread_mutex_t lock;
-    _Atomic(const void *) locker;     /* the thread inside; only it can find itself here */
+    pthread_mutex_t mutex;
+    _Atomic(struct pool_thread *) resident; /* changed under the mutex */
+    _Atomic(const void *) locker; /* who has the mutex; only that thread can find itself here */
+    const void *last_locker;
+    unsigned streak; /* how often in a row that was */
+
     atomic_uint pools_with_threshold; /* a hint, which orders nothing */
     bool driver_refused;              /* the latest failure to grow was not a limit's doing */
 
