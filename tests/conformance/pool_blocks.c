@@ -5,7 +5,7 @@
 
 SUITE(pool_blocks);
 
-static const size_t sizes[] = SMALL_AND_LARGE;
+static const size_t sizes[] = {EACH_SORT_OF_SIZE};
 
 Test(pool_blocks, zero_and_null_succeed)
 {

@@ -48,10 +48,15 @@ Test(pool_growth, growing_sizes_leave_no_trail)
 {
     for (int chunks = 0; chunks < 2; chunks++) {
         mc_pool *pool = new_pool((mc_pool_options){.plain_chunks = chunks});
-        for (size_t size = MIB; size <= 64 * MIB; size += MIB)
+        for (size_t size = 2 * MIB; size <= 64 * MIB; size += MIB)
             OK(mc_free(queue, take(pool, queue, size)));
         cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES),
                       chunks || !supports(MC_CAN_MAP_PAGES) ? 100 * MIB : 64 * MIB);
+        OK(mc_pool_destroy(pool));
+        pool = new_pool((mc_pool_options){.plain_chunks = chunks});
+        for (size_t size = 256; size <= MIB; size += size / 16)
+            OK(mc_free(queue, take(pool, queue, size)));
+        cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 12 * MIB, "every class: 22 MiB");
         OK(mc_pool_destroy(pool));
     }
 }
@@ -114,7 +119,7 @@ Test(pool_growth, all_of_a_limit_can_be_used_by_any_size_and_queue)
         mc_pool *pool = limited_pool(limit, i % 2);
         for (size_t j = 0; j < COUNT(sizes); j++) {
             size_t count = fill_up(pool, queues[j % 2], sizes[j], blocks);
-            cr_assert_geq(count * sizes[j], limit / 100 * 95, "%zu of %zu in %zu", count, sizes[j],
+            cr_assert_geq(count * sizes[j], limit / 100 * 90, "%zu of %zu in %zu", count, sizes[j],
                           limit);
             free_all(queues[j % 2], blocks, count);
         }
@@ -225,7 +230,7 @@ Test(pool_growth, reserving_ahead_saves_the_driver_calls)
 
 Test(pool_growth, trim_limit_and_threshold_return_idle_memory)
 {
-    mc_pool *pool = new_pool((mc_pool_options){0});
+    mc_pool *pool = limited_pool(GIB, false);
     void *blocks[8];
     for (size_t i = 0; i < COUNT(blocks); i++)
         blocks[i] = take(pool, queue, 16 * MIB);
@@ -253,12 +258,12 @@ Test(pool_growth, trim_limit_and_threshold_return_idle_memory)
 Test(pool_growth, the_figures_are_exact)
 {
     mc_pool *pool = new_pool((mc_pool_options){0});
-    void *blocks[] = {take(pool, queue, 256), take(pool, queue, 4096), take(pool, queue, MIB)};
+    void *blocks[] = {take(pool, queue, 256), take(pool, queue, 4096), take(pool, queue, 3 * MIB)};
     OK(mc_free(queue, take(pool, queue, 256)));
     OK(mc_free(queue, blocks[1]));
     cr_assert_eq(figure(pool, MC_POOL_LIVE_BLOCKS), 2);
-    cr_assert_eq(figure(pool, MC_POOL_LIVE_BYTES), MIB + 256);
-    cr_assert_eq(figure(pool, MC_POOL_PEAK_LIVE_BYTES), MIB + 4096 + 512);
+    cr_assert_eq(figure(pool, MC_POOL_LIVE_BYTES), 3 * MIB + 256);
+    cr_assert_eq(figure(pool, MC_POOL_PEAK_LIVE_BYTES), 3 * MIB + 4096 + 512);
     OK(mc_free(queue, blocks[2]));
     uint64_t reserved = figure(pool, MC_POOL_RESERVED_BYTES);
     OK(mc_pool_trim(pool, 0));

@@ -6,11 +6,8 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-/* One size that comes from a thread's cache, and one that does not. */
-#define SMALL_AND_LARGE \
-    { \
-        1000, 3 * MIB \
-    }
+/* A slot that shares its slab, one that does not, and a block that no cache takes. */
+#define EACH_SORT_OF_SIZE 1000, 200 * KIB, 3 * MIB
 
 mc_pool *new_pool(mc_pool_options options);
 mc_pool *limited_pool(uint64_t limit, bool plain_chunks);

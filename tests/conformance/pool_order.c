@@ -6,7 +6,7 @@
 
 SUITE(pool_order);
 
-static const size_t sizes[] = SMALL_AND_LARGE;
+static const size_t sizes[] = {EACH_SORT_OF_SIZE};
 
 /* Has room for just one block, so that whoever allocates next must get the same memory. */
 static mc_pool *pool_for_one(size_t size, mc_memory_kind kind)

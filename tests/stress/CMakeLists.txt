@@ -1,28 +1,27 @@
 # Plain programs, since Criterion aborts under ThreadSanitizer.
 
-# add_stress(NAME ADAPTER...) runs NAME.c on each of the adapters that is built.
+function(add_stress_test name variant)
+  add_test(NAME stress.${name}.${variant} COMMAND stress_${name})
+  set_tests_properties(stress.${name}.${variant} PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${ARGN}" LABELS tsan TIMEOUT 300)
+endfunction()
+
+# add_stress(NAME ADAPTER...) builds NAME.c, and runs it on each of the adapters that is built.
 function(add_stress name)
   add_executable(stress_${name} ${name}.c)
   target_link_libraries(stress_${name} PRIVATE mc_bench)
   foreach(adapter IN LISTS ARGN)
-    set(test stress.${name}.${adapter})
-    set(environment MC_ADAPTERS=${adapter})
-    if(adapter STREQUAL cuda)
-      set(test ${test}_simulated)
-      list(APPEND environment ${MC_DOUBLES_ENVIRONMENT})
-    endif()
-    # PoCL is not built for ThreadSanitizer, which cannot see how it orders its threads.
-    if(NOT TARGET mc_adapter_${adapter} OR (adapter STREQUAL cuda AND NOT TARGET mc_doubles)
-       OR (adapter STREQUAL opencl AND MC_SANITIZE MATCHES thread))
+    # ThreadSanitizer cannot see how an OpenCL runtime orders its threads.
+    if(NOT TARGET mc_adapter_${adapter} OR (adapter STREQUAL opencl AND MC_SANITIZE MATCHES thread))
       continue()
     endif()
     add_dependencies(stress_${name} mc_adapter_${adapter})
-    if(adapter STREQUAL cuda)
+    if(NOT adapter STREQUAL cuda)
+      add_stress_test(${name} ${adapter} MC_ADAPTERS=${adapter})
+    elseif(TARGET mc_doubles)
       add_dependencies(stress_${name} mc_doubles)
+      add_stress_test(${name} cuda_simulated MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
     endif()
-    add_test(NAME ${test} COMMAND stress_${name})
-    set_tests_properties(${test} PROPERTIES
-      ENVIRONMENT "${MC_TEST_ENVIRONMENT};${environment}" LABELS tsan TIMEOUT 300)
   endforeach()
 endfunction()
 
@@ -34,4 +33,19 @@ add_stress(pool_lifetimes native_cpu)
 if(NOT MC_SANITIZE)
   add_stress(pool_starved native_cpu opencl cuda)
   set_target_properties(stress_pool_starved PROPERTIES ENABLE_EXPORTS ON)
+endif()
+
+# No runtime at hand has a GPU's coarse-grained memory, so the simulated GPU is said to have it.
+if(TARGET mc_adapter_cuda AND TARGET mc_doubles)
+  add_library(coarse_adapter MODULE coarse_adapter.c $<TARGET_OBJECTS:mc_adapter_cuda>)
+  target_link_libraries(coarse_adapter PRIVATE mc_kit ${CMAKE_DL_LIBS})
+  target_link_options(coarse_adapter PRIVATE LINKER:-z,nodelete LINKER:--wrap=kit_pools_add_device)
+  set_target_properties(coarse_adapter PROPERTIES
+    OUTPUT_NAME mc_adapter_cuda SUFFIX .so.0 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_stress(pool_anchors)
+  foreach(name pool_anchors pool_model pool_races)
+    add_dependencies(stress_${name} coarse_adapter mc_doubles)
+    add_stress_test(${name} coarse_simulated
+      MC_ADAPTERS=cuda MC_ADAPTER_PATH=${CMAKE_CURRENT_BINARY_DIR} ${MC_DOUBLES_ENVIRONMENT})
+  endforeach()
 endif()

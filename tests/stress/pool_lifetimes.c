@@ -16,7 +16,7 @@ static void churn_a_little(mc_pool *pool, mc_queue *on)
 {
     void *blocks[BLOCKS];
     for (size_t i = 0; i < BLOCKS; i++) {
-        size_t size = (size_t)8 << i % 17;
+        size_t size = (size_t)8 << i % 20;
         BENCH_OK(pool ? mc_pool_alloc(pool, on, size, 0, &blocks[i])
                       : mc_alloc(on, size, &blocks[i]));
         *(size_t *)blocks[i] = i;

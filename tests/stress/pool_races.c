@@ -42,7 +42,7 @@ static void *allocate_and_free_each(void *data)
 {
     duel *match = data;
     for (size_t i = 0; i < DUEL_BLOCKS; i++)
-        BENCH_OK(mc_alloc(queues[0], i % 16 == 15 ? MIB : 256 * (1 + i % 4), &match->blocks[i]));
+        BENCH_OK(mc_alloc(queues[0], (size_t)256 << (i % 4 ? i % 3 : i / 4), &match->blocks[i]));
     return free_each(match);
 }
 
@@ -78,7 +78,7 @@ static void *churn(void *data)
         if (seed && choice >> 61 == 0)
             *block = atomic_exchange(&mailboxes[(choice >> 8) % MAILBOXES], *block);
         BENCH_OK(mc_free(queue, *block));
-        BENCH_OK(mc_pool_alloc(pools[step / 70 % 2], queue, bench_log_uniform(&random, 8, 300000),
+        BENCH_OK(mc_pool_alloc(pools[step / 70 % 2], queue, bench_log_uniform(&random, 8, 2 * MIB),
                                0, block));
         if (can_touch) **(void ***)block = block;
     }
@@ -91,7 +91,7 @@ static void *churn(void *data)
 static void caches_are_taken_from_running_threads(void)
 {
     BENCH_OK(mc_pool_default(bench_device(), MC_MEMORY_DEVICE, &pools[0]));
-    pools[1] = new_pool((mc_pool_options){.plain_chunks = true}, 128 * MIB);
+    pools[1] = new_pool((mc_pool_options){.plain_chunks = true}, 512 * MIB);
     pthread_t threads[WORKERS];
     working = WORKERS;
     for (uintptr_t i = 0; i < WORKERS; i++)

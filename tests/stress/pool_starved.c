@@ -56,10 +56,12 @@ static void *allocate_all(void *data)
 {
     allowance = *(long *)data;
     for (size_t i = 0; i < BLOCKS; i++) {
-        expect_success_or_exhaustion(mc_pool_alloc(pool, queues[0], 100 << i, 0, &blocks[i]));
+        expect_success_or_exhaustion(
+            mc_pool_alloc(pool, queues[0], (size_t)1000 << i, 0, &blocks[i]));
         if (i % 3 == 0) expect_success_or_exhaustion(mc_use_on(queues[1], blocks[i]));
         if (i % 5 == 0)
-            expect_success_or_exhaustion(mc_pool_realloc(pool, queues[0], 700 << i, 0, &blocks[i]));
+            expect_success_or_exhaustion(
+                mc_pool_realloc(pool, queues[0], (size_t)7000 << i, 0, &blocks[i]));
     }
     allowance = PLENTY;
     return starved ? data : NULL;

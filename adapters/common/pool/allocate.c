@@ -12,10 +12,27 @@
 
 /* Under the lock */
 
-static inline mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, size_t size,
-                              size_t alignment, bool may_be_small)
+typedef enum {
+    FOR_RESERVE, /* of the large arena, whatever the size */
+    FOR_CALLER,
+    FOR_CACHE /* worth a slab even if that has one slot */
+} purpose;
+
+static void choose_slab(pool_request *request, purpose why)
 {
-    if (UNLIKELY(size > pool->largest_block || alignment > LARGEST_REQUEST))
+    unsigned size_class = slab_class_of(request->size);
+    bool packed = slab_is_packed(size_class);
+    if (!slab_class_is_aligned(size_class, request->alignment) || (!packed && why != FOR_CACHE))
+        return;
+    request->size_class = size_class;
+    request->size = packed ? SLAB_BYTES : slab_class_size[size_class];
+    request->alignment = packed ? SLAB_BYTES : GRAIN;
+}
+
+static mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, size_t size,
+                       size_t alignment, purpose why)
+{
+    if (size > pool->largest_block || alignment > LARGEST_REQUEST)
         return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the pool can never hold such a block");
     size = round_up(size, GRAIN);
     *request = (pool_request){.pool = pool,
@@ -26,16 +43,12 @@ static inline mc_status serve(pool_request *request, mc_pool *pool, mc_queue *qu
                               .block_alignment = alignment,
                               .arena = ARENA_LARGE,
                               .size_class = NO_CLASS};
-    if (UNLIKELY(!request->lane)) return kit_fail_host_memory();
-    if (size <= LARGEST_SLOT && may_be_small && pool->roomy) {
+    if (!request->lane) return kit_fail_host_memory();
+    if (size <= LARGEST_SLOT && why != FOR_RESERVE && pool->roomy) {
         request->arena = ARENA_SMALL;
-        if (slab_class_size[slab_class_of(size)] % alignment == 0) {
-            thread_attach(); /* for its shard */
-            request->size_class = slab_class_of(size);
-            request->size = request->alignment = SLAB_BYTES;
-        }
+        choose_slab(request, why);
     }
-    return LIKELY(request_reuse(request)) ? MC_OK : place(request);
+    return request_reuse(request) ? MC_OK : place(request);
 }
 
 static pool_block block_from(const pool_request *request)
@@ -45,30 +58,39 @@ static pool_block block_from(const pool_request *request)
 }
 
 /* A graph may run at any time, on any stream, so it gets clean memory. */
-OUT_OF_LINE static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture,
-                                            size_t size, size_t alignment, void **ptr)
+static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture, size_t size,
+                                size_t alignment, void **ptr)
 {
     if (size <= pool->largest_block &&
         hold_lend_again(pool, queue, capture, round_up(size, GRAIN), alignment, ptr))
         return MC_OK;
     pool_request request;
-    KIT_TRY(serve(&request, pool, NULL, size, alignment, true));
+    KIT_TRY(serve(&request, pool, NULL, size, alignment, FOR_CALLER));
     pool_block block = block_from(&request);
     KIT_TRY(hold_lend_to_graph(&block, queue, capture));
     *ptr = (void *)block_start(&block);
     return MC_OK;
 }
 
-static inline mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
-                                 void **ptr)
+static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t size, void **ptr)
 {
+    cache_bin *bin = &cache->bins[slab_class_of(size)];
+    if (UNLIKELY(!bin->first)) return false;
+    *ptr = (void *)cache_pop(cache, bin, self->stamp)->address;
+    return true;
+}
+
+static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
+{
+    bool cacheable = size <= LARGEST_SLOT && pool->roomy &&
+                     slab_class_is_aligned(slab_class_of(size), alignment);
+    pool_cache *cache = cacheable ? cache_open(pool, queue) : NULL;
+    if (cache && take_from(cache, this_thread, size, ptr)) return MC_OK;
     pool_request request;
-    KIT_TRY(serve(&request, pool, queue, size, alignment, true));
-    pool_cache *cache = request.slab ? cache_open(pool, queue) : NULL;
-    if (cache) {
-        cache_bin *bin = &cache->bins[request.slab->size_class];
+    KIT_TRY(serve(&request, pool, queue, size, alignment, cache ? FOR_CACHE : FOR_CALLER));
+    if (cache && request.slab && request.slab->size_class == slab_class_of(size)) {
         cache_refill(cache, request.slab);
-        *ptr = (void *)cache_pop(cache, bin, this_thread->stamp)->address;
+        take_from(cache, this_thread, size, ptr);
     } else {
         pool_block block = block_from(&request);
         block_lend(&block);
@@ -93,7 +115,7 @@ OUT_OF_LINE static mc_status allocate_locked(mc_pool *pool, mc_queue *queue, uin
 static mc_status reserve(mc_pool *pool, size_t size)
 {
     pool_request request;
-    mc_status status = size ? serve(&request, pool, NULL, size, GRAIN, false) : MC_OK;
+    mc_status status = size ? serve(&request, pool, NULL, size, GRAIN, FOR_RESERVE) : MC_OK;
     if (status == MC_ERROR_OUT_OF_MEMORY) exhaustion_explain(pool, size);
     if (status != MC_OK || !size) return status;
     pool_block block = block_from(&request);
@@ -109,14 +131,6 @@ mc_status kit_pool_reserve(mc_pool *pool, size_t size)
 }
 
 /* Without it */
-
-static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t size, void **ptr)
-{
-    cache_bin *bin = &cache->bins[slab_class_of(size)];
-    if (UNLIKELY(!bin->first)) return false;
-    *ptr = (void *)cache_pop(cache, bin, self->stamp)->address;
-    return true;
-}
 
 /* The fast path: the same pool and queue as in this thread's last call. */
 static inline bool take_from_current_cache(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
@@ -136,7 +150,7 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
 {
     pool_thread *self = this_thread;
     const void *key = cache_key(pool->depot, queue);
-    if (!key || !thread_has_record() || (slab_class_size[slab_class_of(size)] & (alignment - 1)))
+    if (!key || !thread_has_record() || !slab_class_is_aligned(slab_class_of(size), alignment))
         return false;
     thread_enter(self);
     pool_cache *cache = cache_switch(self, pool, key);
@@ -166,8 +180,8 @@ static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, si
     if (UNLIKELY(!size)) return MC_OK;
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
     if (size <= LARGEST_SLOT) {
-        /* Slots are aligned to their size if that is a power of two. */
-        if (size < alignment && alignment <= LARGEST_SLOT) size = alignment;
+        /* Packed slots are aligned to their size if that is a power of two. */
+        if (size < alignment && alignment <= LARGEST_PACKED) size = alignment;
         if (!capture && take_from_any_cache(pool, queue, size, alignment, ptr)) return MC_OK;
     } else if (LIKELY(!capture && alignment == GRAIN &&
                       take_large_plainly(pool, queue, size, ptr))) {

@@ -8,31 +8,30 @@ static mc_status refuse_dead(void)
                     "the address is in no live block: it was freed already, or never allocated");
 }
 
-static bool find_slot(pool_depot *depot, uintptr_t address, pool_block *block)
+static mc_status find_extent(pool_depot *depot, uintptr_t address, pool_extent **extent)
 {
-    pool_slab *slab = slab_at(depot, address);
-    if (!slab) return false;
-    *block = (pool_block){.slab = slab, .slot = slab_slot(slab, address)};
-    return true;
+    const pool_slab *slab = slab_at(depot, address);
+    *extent = slab ? slab->extent : (pool_extent *)*hash_find(&depot->extents, address);
+    if (*extent) return MC_OK;
+    pool_region *region = region_at(depot, address);
+    if (!region)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                        "the address is in no pool of this device: it is foreign, or was "
+                        "freed long ago");
+    *extent = lookup_extent(region, address);
+    return MC_OK;
 }
 
 mc_status block_around(pool_depot *depot, const void *ptr, pool_block *block)
 {
-    uintptr_t address = (uintptr_t)ptr;
-    *block = (pool_block){.extent = (pool_extent *)*hash_find(&depot->extents, address)};
-    if (block->extent) return MC_OK;
-    if (find_slot(depot, address, block)) {
-        if (is_stamp(LOAD(block->slot->state))) return MC_OK;
-    } else {
-        pool_region *region = region_at(depot, address);
-        if (!region)
-            return kit_fail(MC_ERROR_INVALID_ARGUMENT,
-                            "the address is in no pool of this device: it is foreign, or was "
-                            "freed long ago");
-        block->extent = lookup_extent(region, address);
-        if (block->extent->use != EXTENT_UNUSED) return MC_OK;
+    pool_extent *extent;
+    KIT_TRY(find_extent(depot, (uintptr_t)ptr, &extent));
+    if (extent->use != EXTENT_SLAB) {
+        *block = (pool_block){.extent = extent};
+        return extent->use != EXTENT_UNUSED ? MC_OK : refuse_dead();
     }
-    return refuse_dead();
+    *block = (pool_block){.slab = extent->slab, .slot = slab_slot(extent->slab, (uintptr_t)ptr)};
+    return is_stamp(LOAD(block->slot->state)) ? MC_OK : refuse_dead();
 }
 
 mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block)

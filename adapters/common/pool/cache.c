@@ -5,7 +5,7 @@
 #include "depot.h"
 #include "order.h"
 
-enum { BIN_BYTES = 2 << 20, FEWEST_SLOTS = 32, MOST_SLOTS = 128 };
+enum { BIN_BYTES = 2 << 20, FEWEST_SLOTS = 16, MOST_SLOTS = 128, EXCESS_BYTES = 4 << 20 };
 
 pool_cache closed_cache;
 
@@ -38,7 +38,6 @@ static void empty(pool_cache *cache)
 void cache_refill(pool_cache *cache, pool_slab *slab)
 {
     cache_bin *bin = &cache->bins[slab->size_class];
-    if (bin->first) return; /* it was only closed */
     uint32_t count = bin->room / 2;
     bin->first = slab_take(slab, &count);
     bin->room -= count;
@@ -52,6 +51,20 @@ void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot)
     bin->first = slot_prepend(slot, bin->first);
     bin->room--;
     cache->pool->lent_blocks++;
+}
+
+bool cache_shed_excess(mc_pool *pool)
+{
+    pool_cache *cache = this_thread->cache;
+    if (cache->pool != pool) return false;
+    int64_t bytes = 0;
+    for (const cache_bin *bin = cache->bins; bin < cache->bins + CLASS_COUNT; bin++)
+        if (bin->first)
+            bytes += larger((uint64_t)(capacity_of(bin) - bin->room) * bin->size, SLAB_BYTES);
+    if (bytes <= 2 * pool->peak_live_bytes + EXCESS_BYTES || atomic_load(&cache->ended))
+        return false;
+    empty(cache);
+    return true;
 }
 
 /* A thread's own caches */

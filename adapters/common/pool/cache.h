@@ -74,6 +74,10 @@ void cache_refill(pool_cache *cache, pool_slab *slab);
 /* Takes a dead slot, making room for it if need be. */
 void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot);
 
+/* Empties this thread's current cache if it keeps far more memory from the pool than was ever live,
+ * as after sizes that each came once. Gives whether it did. */
+bool cache_shed_excess(mc_pool *pool);
+
 static inline void cache_settle(pool_cache *cache)
 {
     mc_pool *pool = cache->pool;

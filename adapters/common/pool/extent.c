@@ -10,13 +10,6 @@ struct extent_batch {
     pool_extent extents[BATCH_EXTENTS];
 };
 
-/* `condition ? a : b` with no branch. What lies beside a block cannot be predicted,
- * and a wrong guess costs more than doing needless work on a stand-in. */
-static inline pool_extent *either(bool condition, const pool_extent *a, const pool_extent *b)
-{
-    return (pool_extent *)((uintptr_t)b ^ (((uintptr_t)a ^ (uintptr_t)b) & -(uintptr_t)condition));
-}
-
 static inline void recycle(mc_pool *pool, pool_extent *record, bool real)
 {
     record->region = NULL;

@@ -11,6 +11,13 @@
 
 enum { FIT_STEP_BITS = 5, FIT_LAST_BIN = FIT_BINS - 1, FIT_PROBES = 8 };
 
+/* `condition ? a : b` with no branch. What lies beside a block cannot be predicted,
+ * and a wrong guess costs more than doing needless work on a stand-in. */
+static inline pool_extent *either(bool condition, const pool_extent *a, const pool_extent *b)
+{
+    return (pool_extent *)((uintptr_t)b ^ (((uintptr_t)a ^ (uintptr_t)b) & -(uintptr_t)condition));
+}
+
 /* Never 0. */
 static inline unsigned fit_bin(size_t size)
 {
@@ -73,8 +80,12 @@ static inline pool_extent *fit_next(const fit_index *index, const pool_extent *e
 /* One of the smallest extents with at least `size` bytes. It may overlook one that barely fits. */
 static inline pool_extent *fit_find(const fit_index *index, size_t size)
 {
-    pool_extent *extent = fit_first_from(index, fit_bin(size));
-    for (unsigned probes = 1; extent && extent->size < size; probes++)
+    unsigned bin = fit_bin(size);
+    pool_extent *extent = fit_first_from(index, bin), *above = fit_first_from(index, bin + 1);
+    if (!extent) return NULL;
+    extent =
+        either((extent->size < size) & (extent->in_bin.next == &index->bins[bin]), above, extent);
+    for (unsigned probes = 1; extent && UNLIKELY(extent->size < size); probes++)
         extent = probes < FIT_PROBES || extent->bin == FIT_LAST_BIN
                      ? fit_next(index, extent)
                      : fit_first_from(index, extent->bin + 1U);

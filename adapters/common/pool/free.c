@@ -89,7 +89,7 @@ OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only
     const void *key = cache_key(depot, queue);
     if (!key || !thread_has_record()) return false;
     thread_enter(self);
-    pool_slab *slab = slab_at(depot, address);
+    pool_slab *slab = slab_guess(depot, address);
     pool_cache *cache =
         slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, key) : NULL;
     bool given = cache && give_to(cache, self, slab, address, true);
@@ -102,7 +102,7 @@ static inline mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc
 {
     if (!ptr) return MC_OK;
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
-    bool may_be_slot = LOAD(*slab_chain(depot, (uintptr_t)ptr)) != NULL;
+    bool may_be_slot = LOAD(*slab_map_entry(depot, (uintptr_t)ptr)) != NULL;
     if (may_be_slot && !capture && give_to_any_cache(depot, only, queue, (uintptr_t)ptr))
         return MC_OK;
     return UNDER_LOCK(depot, free_locked(depot, only, queue, capture, ptr));

@@ -45,7 +45,7 @@ static inline hash_entry **hash_find(const hash_table *table, uintptr_t key)
 /* Tables stay sparse, since each collision costs a mispredicted branch. */
 static inline bool hash_is_crowded(const hash_table *table)
 {
-    return table->count >> (table->bits - 4) != 0;
+    return table->count >> (table->bits - 3) != 0;
 }
 
 static inline void hash_add(hash_table *table, hash_entry *entry)

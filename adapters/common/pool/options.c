@@ -65,7 +65,9 @@ void pool_start(mc_pool *pool, pool_depot *depot, const mc_pool_options *options
     pool->synchronous = device->synchronous;
     pool->ordered = !device->synchronous && options->kind == MC_MEMORY_DEVICE;
     pool->fixed = pool->prepaid = options->memory != NULL;
-    pool->anchored = pool->ordered && device->coarse_grained && !pool->fixed;
+    /* On a CPU, even coarse-grained memory is the host's own, and queues can share a chunk. */
+    pool->anchored =
+        pool->ordered && device->coarse_grained && device->type != MC_DEVICE_CPU && !pool->fixed;
     pool->page = grows_by_pages(device, options) ? larger(device->page_bytes, SMALLEST_PAGE) : 0;
     pool->threshold = UINT64_MAX;
     lane_start(&pool->clean, pool, NULL);

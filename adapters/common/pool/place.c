@@ -12,6 +12,8 @@
 /* How far beyond one and a half times that peak it keeps chunks that are too small. */
 #define OUTGROWN_BYTES (4 * MIB)
 
+enum { MOST_POLLS = 4 };
+
 static uint64_t expected_peak(const pool_request *request)
 {
     int64_t live = request->pool->live_bytes + (int64_t)request->size;
@@ -20,7 +22,25 @@ static uint64_t expected_peak(const pool_request *request)
 
 /* Other queues' memory */
 
-/* A queue that has served goes to the back, so the search starts with those left alone longest. */
+static bool reuse_finished_on(mc_queue *queue, pool_request *request, unsigned *polls_left)
+{
+    pool_depot *depot = queue->depot;
+    bool is_own = queue == request->lane->queue;
+    if (!order_has_pending(queue, is_own ? NULL : request->pool)) return false;
+    if (*polls_left && timeline_is_behind(queue)) {
+        --*polls_left;
+        timeline_poll(queue);
+        TAILQ_REMOVE(&depot->queues, queue, timeline.link);
+        TAILQ_INSERT_TAIL(&depot->queues, queue, timeline.link);
+    }
+    if (is_own)
+        order_settle_blocks(queue);
+    else
+        order_settle(queue, request->pool);
+    return request_reuse(request);
+}
+
+/* It asks the driver about a few queues only. Those go to the back, so all get their turn. */
 static bool reuse_finished(pool_request *request)
 {
     pool_depot *depot = request->pool->depot;
@@ -28,19 +48,11 @@ static bool reuse_finished(pool_request *request)
         hold_settle_graphs(depot);
         if (request_reuse(request)) return true;
     }
-    mc_queue *queue;
-    TAILQ_FOREACH (queue, &depot->queues, timeline.link) {
-        mc_pool *pool = queue == request->lane->queue ? NULL : request->pool;
-        if (!order_has_pending(queue, pool)) continue;
-        timeline_poll(queue);
-        if (pool)
-            order_settle(queue, pool);
-        else
-            order_settle_blocks(queue);
-        if (!request_reuse(request)) continue;
-        TAILQ_REMOVE(&depot->queues, queue, timeline.link);
-        TAILQ_INSERT_TAIL(&depot->queues, queue, timeline.link);
-        return true;
+    unsigned polls_left = MOST_POLLS;
+    const mc_queue *last = TAILQ_LAST(&depot->queues, queue_list);
+    for (mc_queue *queue = TAILQ_FIRST(&depot->queues), *next; queue; queue = next) {
+        next = queue == last ? NULL : TAILQ_NEXT(queue, timeline.link);
+        if (reuse_finished_on(queue, request, &polls_left)) return true;
     }
     return false;
 }
@@ -171,14 +183,6 @@ static mc_status make_do(pool_request *request)
     return status;
 }
 
-/* On a CPU, even coarse-grained memory is the host's own, and queues can share a chunk unharmed. */
-static void weigh_anchors(mc_pool *pool)
-{
-    if (!pool->anchored || pool->depot->device->description.type != MC_DEVICE_CPU) return;
-    for (pool_region *region = LIST_FIRST(&pool->regions); region; region = LIST_NEXT(region, link))
-        if (region->home && !timeline_is_behind(region->home->queue)) order_anchor(region, NULL);
-}
-
 /* While the lock is let go, others can take what was freed, or free more. So the second round keeps
  * it, and has only the work to wait for that was queued during the first. */
 static mc_status reclaim_and_retry(pool_request *request)
@@ -190,7 +194,6 @@ static mc_status reclaim_and_retry(pool_request *request)
     if (depot->driver_refused) KIT_TRY(reclaim_everything(depot, NULL, false));
 
     KIT_TRY(reclaim_everything(depot, request->pool, true));
-    weigh_anchors(request->pool);
     status = make_do(request);
     if (status != MC_ERROR_OUT_OF_MEMORY || !depot->driver_refused) return status;
     KIT_TRY(reclaim_everything(depot, NULL, true));
@@ -210,6 +213,8 @@ static bool reuse_gap(pool_request *request)
 
 mc_status place(pool_request *request)
 {
+    if (request->arena == ARENA_SMALL && cache_shed_excess(request->pool) && request_reuse(request))
+        return MC_OK;
     if (reuse_finished(request) || request_spare_slab(request) || reuse_unfinished(request))
         return MC_OK;
     if (!request->pool->page) release_outgrown(request);

@@ -5,6 +5,10 @@
 #include "region.h"
 #include "thread.h"
 
+/* Of those that requests share. */
+#define SMALLEST_CHUNK (2 * MIB)
+#define LARGEST_CHUNK (1024 * MIB)
+
 /* A chunk this many times larger than a request is huge. */
 enum { HUGE_FACTOR = 8 };
 
@@ -59,15 +63,17 @@ static inline pool_extent *find(const pool_request *request, pool_arena arena)
     return find_in(request, &request->pool->clean, arena);
 }
 
-/* Chunks grow with the pool, so that few are needed and little is lost at their ends. */
+/* Chunks grow with the pool, so that few are needed. Where they can, they hold three such requests,
+ * so that little is lost at their ends. */
 size_t request_usual_chunk(const pool_request *request)
 {
     const mc_pool *pool = request->pool;
-    uint64_t in_use = request->arena == ARENA_SMALL ? pool->arena_bytes[ARENA_SMALL]
-                      : pool->live_bytes > 0        ? (uint64_t)pool->live_bytes
-                                                    : 0;
-    uint64_t size = smaller(larger(in_use / 4, 2 * MIB), 256 * MIB);
-    size = smaller(size, larger(pool->limit / 64, request->arena == ARENA_SMALL ? 2 * MIB : 0));
+    bool small = request->arena == ARENA_SMALL;
+    uint64_t live = pool->live_bytes > 0 ? pool->live_bytes : 0;
+    uint64_t in_use = small ? pool->arena_bytes[ARENA_SMALL] : live;
+    uint64_t size = larger(in_use / 16, smaller(3 * request->size, in_use / 2));
+    size = smaller(larger(size, SMALLEST_CHUNK), LARGEST_CHUNK);
+    size = smaller(size, larger(pool->limit / 64, small ? SMALLEST_CHUNK : 0));
     return smaller(size, pool->depot->device->description.max_allocation_bytes / 2);
 }
 
@@ -81,8 +87,7 @@ static bool should_spare(const pool_request *request, const pool_extent *extent)
            extent->size / 2 > request_usual_chunk(request);
 }
 
-/* Passes over the first of each list, unless `even_first`: some thread is likely to be filling it.
- */
+/* Unless `even_first`, passes over the first of each list, which some thread is working on. */
 static bool take_slab(pool_request *request, unsigned shard, unsigned size_class, bool even_first)
 {
     const pool_lane *lanes[] = {request->lane, &request->pool->clean};
@@ -106,7 +111,8 @@ static bool take_others_slab(pool_request *request, unsigned size_class, bool ev
 
 bool request_spare_slab(pool_request *request)
 {
-    return request->size_class != NO_CLASS && take_others_slab(request, request->size_class, false);
+    return request->size_class != NO_CLASS && slab_is_packed(request->size_class) &&
+           take_others_slab(request, request->size_class, false);
 }
 
 static pool_extent *find_prepaid(const pool_request *request)
@@ -174,10 +180,10 @@ bool request_scrape(pool_request *request)
 
 bool request_any_slot(pool_request *request)
 {
-    if (request->block_size > LARGEST_SLOT) return false;
-    for (unsigned size_class = slab_class_of(request->block_size); size_class < CLASS_COUNT;
+    if (request->block_size > LARGEST_PACKED) return false;
+    for (unsigned size_class = slab_class_of(request->block_size); slab_is_packed(size_class);
          size_class++)
-        if (slab_class_size[size_class] % request->block_alignment == 0 &&
+        if (slab_class_is_aligned(size_class, request->block_alignment) &&
             take_others_slab(request, size_class, true))
             return true;
     return false;

@@ -5,10 +5,15 @@
 #include "extent.h"
 #include "thread.h"
 
-enum { MOST_RETIRED = 64 };
+enum { MOST_RETIRED = 256 };
 
 uint8_t slab_class_by_grains[LARGEST_SLOT / GRAIN];
 uint32_t slab_class_size[CLASS_COUNT];
+
+static uint32_t slot_count(size_t slot_size)
+{
+    return slot_size <= LARGEST_PACKED ? SLAB_BYTES / slot_size : 1;
+}
 
 /* Eight steps to each doubling, each widened to the largest size that gives as many slots. */
 void slab_plan_classes(void)
@@ -16,17 +21,12 @@ void slab_plan_classes(void)
     unsigned size_class = 0;
     for (unsigned grains = 1; grains <= LARGEST_SLOT / GRAIN; size_class++) {
         unsigned step = grains <= 16 ? 1 : 1U << (31 - __builtin_clz(grains - 1) - 3);
-        unsigned slot_count = SLAB_BYTES / GRAIN / round_up(grains, step);
-        unsigned widest = SLAB_BYTES / GRAIN / slot_count;
-        slab_class_size[size_class] = widest * GRAIN;
-        for (; grains <= widest; grains++)
+        uint32_t size = round_up(grains, step) * GRAIN;
+        if (size <= LARGEST_PACKED) size = SLAB_BYTES / slot_count(size) / GRAIN * GRAIN;
+        slab_class_size[size_class] = size;
+        for (; grains <= size / GRAIN; grains++)
             slab_class_by_grains[grains - 1] = size_class;
     }
-}
-
-static uint32_t slot_count(unsigned size_class)
-{
-    return SLAB_BYTES / slab_class_size[size_class];
 }
 
 static void enlist(pool_slab *slab, pool_lane *lane)
@@ -58,21 +58,48 @@ void slab_claim(pool_slab *slab)
     enlist(slab, lane);
 }
 
+static bool covers(const pool_extent *extent, uintptr_t address)
+{
+    return extent && extent->use == EXTENT_SLAB && address - extent->start < extent->size;
+}
+
+pool_slab *slab_at(pool_depot *depot, uintptr_t address)
+{
+    pool_slab *guess = slab_guess(depot, address);
+    if (guess && covers(guess->extent, address)) return guess;
+    const pool_extent *extent = (pool_extent *)*hash_find(&depot->extents, address);
+    if (!extent)
+        extent = (pool_extent *)*hash_find(&depot->extents, address & -(uintptr_t)SLAB_BYTES);
+    if (!covers(extent, address)) return NULL;
+    if (slab_slot(extent->slab, address)->address == address)
+        atomic_store(slab_map_entry(depot, address), extent->slab);
+    return extent->slab;
+}
+
+/* The entries that its slots start in. */
+static unsigned map_entry_count(const pool_slab *slab)
+{
+    return slab_is_packed(slab->size_class) ? SLAB_BYTES / LARGEST_PACKED : 1;
+}
+
+static _Atomic(pool_slab *) *map_entry(const pool_slab *slab, size_t index)
+{
+    return slab_map_entry(slab->pool->depot, slab->extent->start + index * LARGEST_PACKED);
+}
+
 pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane)
 {
-    uint32_t size = slab_class_size[size_class], count = slot_count(size_class);
+    uint32_t size = slab_class_size[size_class], count = slot_count(size);
     pool_slab *slab = malloc(sizeof *slab + (count + 1) * sizeof(pool_slot));
     if (!slab) return NULL;
-    _Atomic(pool_slab *) *chain = slab_chain(lane->pool->depot, extent->start);
     *slab = (pool_slab){.family = family_of(extent->region),
-                        .reciprocal = UINT32_MAX / size + 1,
+                        .reciprocal = count > 1 ? UINT32_MAX / size + 1 : 0,
                         .size_class = size_class,
-                        .next_in_map = LOAD(*chain),
                         .pool = lane->pool,
-                        .start = extent->start,
                         .extent = extent,
                         .free_slots = slab->slots,
                         .free_count = count,
+                        .slot_count = count,
                         .shard = this_thread->shard};
     for (uint32_t i = 0; i <= count; i++) {
         slab->slots[i].address = i < count ? extent->start + (size_t)i * size : 0;
@@ -80,8 +107,10 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
     }
     extent->use = EXTENT_SLAB;
     extent->slab = slab;
+    hash_add(&lane->pool->depot->extents, &extent->entry);
     enlist(slab, lane);
-    atomic_store_explicit(chain, slab, memory_order_release);
+    for (unsigned i = 0; i < map_entry_count(slab); i++)
+        atomic_store_explicit(map_entry(slab, i), slab, memory_order_release);
     return slab;
 }
 
@@ -114,11 +143,9 @@ void slab_free_retired(pool_depot *depot)
 static void retire(pool_slab *slab)
 {
     pool_depot *depot = slab->pool->depot;
-    _Atomic(pool_slab *) *link = slab_chain(depot, slab->start);
-    while (LOAD(*link) != slab)
-        link = &LOAD(*link)->next_in_map;
-    atomic_store(link, LOAD(slab->next_in_map));
-
+    for (unsigned i = 0; i < map_entry_count(slab); i++)
+        if (LOAD(*map_entry(slab, i)) == slab) atomic_store(map_entry(slab, i), NULL);
+    hash_unlink(&depot->extents, hash_find(&depot->extents, slab->extent->start));
     extent_release(slab->extent, slab->lane);
     delist(slab);
     LIST_INSERT_HEAD(&depot->retired_slabs, slab, link);
@@ -133,5 +160,5 @@ void slab_put(pool_slab *slab, pool_slot *slot, pool_lane *lane)
     else if (lane->queue)
         slab_move(slab, lane);
     slab->free_slots = slot_prepend(slot, slab->free_slots);
-    if (++slab->free_count == slot_count(slab->size_class)) retire(slab);
+    if (++slab->free_count == slab->slot_count) retire(slab);
 }

@@ -1,4 +1,5 @@
-/* Slabs: aligned extents cut into the slots of one size class, for blocks up to LARGEST_SLOT. */
+/* Slabs: extents cut into the slots of one size class. Up to LARGEST_PACKED, slots share a slab of
+ * SLAB_BYTES that is aligned to its size. Above, a slab is just its one slot. */
 #ifndef KIT_POOL_SLAB_H
 #define KIT_POOL_SLAB_H
 
@@ -39,27 +40,33 @@ static inline pool_slab *slab_first(const pool_lane *lane, unsigned shard, unsig
     return LIST_FIRST(&lane->slabs[shard * CLASS_COUNT + size_class]);
 }
 
-static inline _Atomic(pool_slab *) *slab_chain(pool_depot *depot, uintptr_t address)
+static inline bool slab_is_packed(unsigned size_class)
 {
-    return &depot->slab_map[address / SLAB_BYTES % SLAB_MAP_SIZE];
+    return slab_class_size[size_class] <= LARGEST_PACKED;
 }
 
-/* The next three are for a thread that holds the lock, or is busy. Acquiring a link makes the slab
- * behind it visible. */
+static inline bool slab_class_is_aligned(unsigned size_class, size_t alignment)
+{
+    return alignment == GRAIN ||
+           (slab_is_packed(size_class) && !(slab_class_size[size_class] & (alignment - 1)));
+}
 
-/* Nearly always the slab at `address`, if there is one. */
+/* The map is only a guess, for frees that take no lock: far addresses share an entry, and the slab
+ * that was looked up last has it. Its step is such that no two slabs start within one. */
+static inline _Atomic(pool_slab *) *slab_map_entry(pool_depot *depot, uintptr_t address)
+{
+    return &depot->slab_map[address / LARGEST_PACKED % SLAB_MAP_SIZE];
+}
+
+/* For a thread that is busy, or holds the lock. The load makes the slab's record visible. */
 static inline pool_slab *slab_guess(pool_depot *depot, uintptr_t address)
 {
-    return atomic_load(slab_chain(depot, address));
+    return atomic_load(slab_map_entry(depot, address));
 }
 
-static inline pool_slab *slab_at(pool_depot *depot, uintptr_t address)
-{
-    pool_slab *slab = slab_guess(depot, address);
-    while (slab && address - slab->start >= SLAB_BYTES)
-        slab = atomic_load(&slab->next_in_map);
-    return slab;
-}
+/* Under the lock: the slab with a slot that starts at `address`. For other addresses, perhaps the
+ * slab around it, or NULL. */
+pool_slab *slab_at(pool_depot *depot, uintptr_t address);
 
 /* In bounds for any address; the slot's own address tells whether it is the right one. */
 static inline pool_slot *slab_slot(pool_slab *slab, uintptr_t address)

@@ -34,10 +34,11 @@
 enum {
     GRAIN = 256, /* divides every address and size */
     SLAB_BYTES = 256 << 10,
-    LARGEST_SLOT = 64 << 10,
-    CLASS_COUNT = 42,
+    LARGEST_PACKED = 64 << 10, /* a larger slot has a slab to itself */
+    LARGEST_SLOT = 1 << 20,
+    CLASS_COUNT = 74,
     SLAB_SHARDS = 16, /* threads keep to their own slabs, or slots would share cache lines */
-    SLAB_MAP_SIZE = 1 << 16,
+    SLAB_MAP_SIZE = 1 << 20,
     FIT_BINS = 13 * 64,
     KIND_COUNT = MC_MEMORY_SHARED + 1
 };
@@ -61,7 +62,7 @@ typedef struct fit_link {
 /* after->start == start + size, and no two neighbours are free in the same lane. */
 struct pool_extent {
     union {
-        hash_entry entry; /* in the depot's table, while it is a live block */
+        hash_entry entry; /* in the depot's table, while it is a live block or a slab */
         uintptr_t start;
     };
     size_t size;
@@ -100,17 +101,15 @@ typedef struct {
 /* Threads read the first group of fields, and the slots, without the lock. */
 struct pool_slab {
     _Atomic(const void *) family; /* the caches that may take its slots; orders nothing */
-    uint32_t reciprocal;          /* 2^32 / slot size, rounded up */
+    uint32_t reciprocal;          /* 2^32 / slot size, rounded up; 0 for a lone slot */
     uint32_t size_class;
-    _Atomic(pool_slab *) next_in_map;
     mc_pool *pool;
-    uintptr_t start;
 
     pool_extent *extent;
     pool_lane *lane; /* set exactly while it has free slots */
     uint64_t epoch;  /* as an extent's */
     pool_slot *free_slots;
-    uint32_t free_count, shard;
+    uint32_t free_count, slot_count, shard;
     LIST_ENTRY(pool_slab) link; /* in its lane, or among the retired */
 
     pool_slot slots[]; /* and one more with no address, for what is left over at the end */
@@ -191,7 +190,7 @@ struct pool_depot {
     bool driver_refused;              /* the latest failure to grow was not a limit's doing */
 
     LIST_HEAD(, mc_pool) pools;
-    TAILQ_HEAD(, mc_queue) queues; /* none on a synchronous device */
+    TAILQ_HEAD(queue_list, mc_queue) queues; /* none on a synchronous device */
     LIST_HEAD(, pool_graph) graphs;
     LIST_HEAD(, callback_frame) callbacks;
     LIST_HEAD(, pool_slab) retired_slabs;
@@ -199,7 +198,7 @@ struct pool_depot {
     kit_span_set regions;
     hash_table extents, holds, imports;
 
-    _Atomic(pool_slab *) slab_map[SLAB_MAP_SIZE]; /* chains, by address */
+    _Atomic(pool_slab *) slab_map[SLAB_MAP_SIZE]; /* see slab.h */
 };
 
 static inline uintptr_t round_up(uintptr_t value, size_t power_of_two)
