@@ -4,11 +4,11 @@
 
 #include "check.h"
 
-census census_expected(uint32_t side, uint32_t least)
+census census_expected(uint32_t side, uint32_t mean)
 {
     census sum = {0};
     for (uint32_t index = 0; index < side * side; index++)
-        for (uint32_t number = first_population(index, least); number--; sum.particles++)
+        for (uint32_t number = first_population(index, side, mean); number--; sum.particles++)
             sum.id_checksum += scramble(particle_id(index, number));
     return sum;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } census;
 
 /* What `populate` makes: only `particles` and `id_checksum`. */
-census census_expected(uint32_t side, uint32_t least);
+census census_expected(uint32_t side, uint32_t mean);
 
 /* `cells` is in device memory. */
 census census_take(mc_queue *queue, mc_heap *heap, const cell *cells, uint32_t side);

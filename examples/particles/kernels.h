@@ -2,8 +2,6 @@
  * are, and the host's next wait reports the failure. */
 #include "layout.h"
 
-/* Frames come and go here. */
-
 MC_FUNCTION bool add_particle(mc_heap_ref heap, MC_GLOBAL cell *home, particle p)
 {
     if (!home->first || home->first->count == FRAME_SLOTS) {
@@ -30,11 +28,11 @@ MC_FUNCTION void remove_particle(mc_heap_ref heap, MC_GLOBAL cell *home, MC_GLOB
     mc_heap_free(heap, first);
 }
 
-MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t least)
+MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t mean)
 {
     uint32_t index = (uint32_t)mc_global_id();
     if (index >= side * side) return;
-    uint32_t population = first_population(index, least);
+    uint32_t population = first_population(index, side, mean);
     cells[index].fewest = population;
     for (uint32_t number = 0; number < population; number++) {
         particle p;
@@ -49,6 +47,8 @@ MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, 
     }
 }
 
+typedef MC_GLOBAL frame *frame_link;
+
 /* Random pairs trade speeds. To pick them, the cell needs a short list of its frames. */
 MC_KERNEL void collide(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
 {
@@ -56,8 +56,8 @@ MC_KERNEL void collide(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, u
     if (index >= side * side) return;
     uint32_t population = cells[index].population;
     uint32_t frames = (population + FRAME_SLOTS - 1) / FRAME_SLOTS;
-    MC_GLOBAL frame *MC_GLOBAL *list =
-        (MC_GLOBAL frame *MC_GLOBAL *)mc_heap_malloc(heap, frames * sizeof(MC_GLOBAL frame *));
+    MC_GLOBAL frame_link *list =
+        (MC_GLOBAL frame_link *)mc_heap_malloc(heap, frames * sizeof *list);
     if (!list) return;
     for (MC_GLOBAL frame *f = cells[index].first; f; f = f->next)
         list[--frames] = f;

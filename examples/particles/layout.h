@@ -42,10 +42,12 @@ MC_FUNCTION uint64_t scramble(uint64_t bits)
     return bits ^ bits >> 32;
 }
 
-/* Staggered, so that first frames are half full on average, as they will be in any later step. */
-MC_FUNCTION uint32_t first_population(uint32_t index, uint32_t least)
+/* A slope of four frames across the grid, so that first frames are half full on average from the
+ * start. */
+MC_FUNCTION uint32_t first_population(uint32_t index, uint32_t side, uint32_t mean)
 {
-    return least + index % FRAME_SLOTS * 157 % FRAME_SLOTS;
+    return mean - 2 * FRAME_SLOTS +
+           (uint32_t)((4 * (uint64_t)index + 2) * FRAME_SLOTS / side / side);
 }
 
 MC_FUNCTION uint64_t particle_id(uint32_t first_cell, uint32_t number)

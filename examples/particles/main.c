@@ -33,9 +33,9 @@ typedef struct {
     mc_heap *heap;
     mc_program *program;
     uint64_t heap_size, group_size;
-    cell *cells;    /* in pool memory */
-    uint32_t side;  /* of the grid, in cells; even */
-    uint32_t least; /* particles in a cell at the start */
+    cell *cells;   /* in pool memory */
+    uint32_t side; /* of the grid, in cells; even */
+    uint32_t mean; /* particles in a cell */
     uint64_t fewest_frames, most_frames;
 } simulation;
 
@@ -86,7 +86,7 @@ static void plan_grid(simulation *s, uint32_t fill)
         side += 2;
     frames += side * 3 / 2;
     s->side = (uint32_t)side;
-    s->least = (uint32_t)(frames * FRAME_SLOTS / (side * side) - (FRAME_SLOTS - 1));
+    s->mean = (uint32_t)(frames * FRAME_SLOTS / (side * side) - FRAME_SLOTS / 2);
 }
 
 static mc_kernel *kernel(const simulation *s, const char *name)
@@ -114,7 +114,7 @@ static simulation start(mc_device *device, const options *chosen)
     size_t cells = (size_t)s.side * s.side;
     CHECK(mc_alloc(s.queue, cells * sizeof(cell), (void **)&s.cells));
     CHECK(mc_fill(s.queue, s.cells, "", 1, cells * sizeof(cell)));
-    FOR_EACH(&s, "populate", cells, s.heap, s.cells, s.side, s.least);
+    FOR_EACH(&s, "populate", cells, s.heap, s.cells, s.side, s.mean);
     return s;
 }
 
@@ -158,7 +158,7 @@ static void report(const simulation *s, const census *found)
 
 static void verify(const simulation *s, const census *found)
 {
-    census expected = census_expected(s->side, s->least);
+    census expected = census_expected(s->side, s->mean);
     if (found->particles != expected.particles || found->id_checksum != expected.id_checksum)
         errx(1, "these are not the %" PRIu64 " particles of the start", expected.particles);
     if (found->misplaced) errx(1, "%" PRIu64 " particles are in the wrong cell", found->misplaced);
