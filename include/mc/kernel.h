@@ -26,7 +26,7 @@
  *   mc_popcount(x); mc_lowest_bit(x) and mc_highest_bit(x) give a position, and need x != 0
  *
  * Also the fixed-width integer types, size_t, bool, NULL and C's maths functions. kernel/heap.h has
- * the heap's calls.
+ * the heap's calls, and kernel/primitives.h the warp and block primitives.
  */
 #ifndef MC_KERNEL_H
 #define MC_KERNEL_H
@@ -41,5 +41,6 @@
 
 #include "kernel/common.h"
 #include "kernel/heap.h"
+#include "kernel/primitives.h"
 
 #endif
