@@ -5,6 +5,7 @@ mc_add_adapter(native_cpu
 target_include_directories(mc_adapter_native_cpu PRIVATE .)
 target_link_libraries(mc_adapter_native_cpu PRIVATE ${CMAKE_DL_LIBS})
 mc_embed(mc_adapter_native_cpu cpu_prelude program/prelude.h FLATTEN)
+add_subdirectory(algorithms)
 
 # Sanitizers see into kernels too, which then need the compiler whose run-time library is loaded.
 if(MC_SANITIZE)

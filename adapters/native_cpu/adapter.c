@@ -1,4 +1,5 @@
 /* The native CPU adapter: one device, whose queues do their work before the call returns. */
+#include "algorithms/paths.h"
 #include "machine.h"
 #include "memory.h"
 #include "program/compiler.h"
@@ -24,6 +25,7 @@ mc_status cpu_discover(const mc_discovery *discovery)
         .host_memory = true,
     }};
     mc_device_description *description = &context.description;
+    KIT_TRY(cpu_path_choose());
     KIT_TRY(cpu_threads_choose(&description->compute_units));
     KIT_TRY(cpu_workers_configure(description->compute_units));
     cpu_machine_name(description->name, sizeof description->name);
