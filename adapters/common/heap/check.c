@@ -42,7 +42,7 @@ static bool is_hinted(mc_heap_ref ref, uint32_t tree, uint32_t leaf, uint32_t bo
 
 static bool can_be_found(mc_heap_ref ref, uint32_t slab, uint32_t size_class)
 {
-    if (is_hinted(ref, size_class, slab / MC_HEAP_LEAF_PAGES, 1)) return true;
+    if (is_hinted(ref, size_class, slab / MC_HEAP_LEAF_PAGES, MC_ROOM_CRUMBS)) return true;
     for (uint32_t shard = 0; shard <= ref->plans[size_class].shard_mask; shard++)
         if (*mc_class_cursor(ref, size_class, shard) == mc_cursor_make(slab))
             return mc_hint_bound(mc_class_unlisted(ref, size_class)) != 0;

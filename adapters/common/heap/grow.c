@@ -14,7 +14,7 @@ static void carry_over(heap_image *grown, const heap_image *old)
         mc_heap_array(grown->ref, MC_HEAP_HINTS)[node] = MC_PAGES_MAX_BOUND;
     for (const heap_run *run = old->runs; run < old->runs + old->run_count; run++)
         if (heap_run_live_blocks(run) < heap_run_capacity(run))
-            mc_slab_list(grown->ref, run->start, mc_state_class(run->state));
+            mc_slab_list(grown->ref, run->start, mc_state_class(run->state), MC_ROOM_AMPLE);
 }
 
 static mc_status move_metadata(mc_heap *heap, const heap_image *old, const heap_plan *plan)

@@ -16,7 +16,7 @@
 static __thread mc_cpu_call *mc_cpu_caller;
 static __thread size_t mc_cpu_group, mc_cpu_groups;
 static __thread uint32_t mc_cpu_item, mc_cpu_items;
-static __thread _Bool mc_cpu_met; /* the running item has been at a barrier */
+static __thread uint64_t mc_cpu_meetings; /* only barriers write it, so without them it is 0 */
 
 #define mc_group_id() ((size_t)mc_cpu_group)
 #define mc_group_count() ((size_t)mc_cpu_groups)
@@ -67,7 +67,7 @@ MC_CPU_INLINE void mc_barrier(void)
     uint32_t mc_item = mc_cpu_item;
     mc_cpu_caller->mc_meet(mc_cpu_caller, mc_cpu_group, mc_item);
     mc_cpu_item = mc_item;
-    mc_cpu_met = 1;
+    mc_cpu_meetings++;
 }
 
 #define MC_CPU_ARGUMENT(mc_index, mc_type) \
@@ -90,9 +90,9 @@ MC_CPU_INLINE void mc_barrier(void)
                 mc_cpu_group = mc_group; \
                 mc_cpu_items = mc_items; \
                 mc_cpu_item = mc_item; \
-                mc_cpu_met = 0; \
+                uint64_t mc_meetings = mc_cpu_meetings; \
                 mc_invocation; \
-                if (mc_cpu_met) { \
+                if (mc_cpu_meetings != mc_meetings) { \
                     mc_call->mc_part(mc_call); \
                     break; \
                 } \

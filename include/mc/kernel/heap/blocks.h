@@ -19,7 +19,10 @@ MC_HOT_FUNCTION MC_GLOBAL char *mc_small_claim(mc_heap_ref heap, mc_grant grant,
     uint32_t rank = mc_lane_rank(lanes), slot = mc_state_count(grant.state) + rank;
     bool leads = rank == 0 || slot % 32 == 0;
     uint32_t old = 0;
-    if (leads) old = mc_atomic_or(slots + slot / 32, mc_low_bits(grant.count - rank) << slot % 32);
+    if (leads) {
+        old = mc_atomic_or(slots + slot / 32, mc_low_bits(grant.count - rank) << slot % 32);
+        mc_port_order(); /* each block's last free, before its use */
+    }
     uint32_t leaders = mc_port_ballot(lanes, leads) & mc_low_bits(mc_port_lane() + 1);
     old = mc_port_shuffle(lanes, old, mc_highest_bit(leaders));
     mc_port_sync(lanes);
@@ -27,8 +30,8 @@ MC_HOT_FUNCTION MC_GLOBAL char *mc_small_claim(mc_heap_ref heap, mc_grant grant,
         uint32_t capacity = mc_state_capacity(grant.state);
         mc_slot_set set = mc_slab_claim(slots, capacity, (slot + rank * 33) % capacity, 1);
         slot = set.word * 32 + mc_lowest_bit(set.bits);
+        mc_port_order();
     }
-    mc_port_order(); /* the block's last free, before its use */
     return mc_slot_address(heap, grant.slab, grant.state, slot);
 }
 
@@ -50,7 +53,7 @@ MC_HOT_FUNCTION MC_GLOBAL char *mc_small_malloc(mc_heap_ref heap, uint32_t size_
             if (!grant.count) {
                 bool sparse = false;
                 uint32_t last_lender = borrow ? mc_class_last_lender(size_class) : size_class;
-                grant = mc_class_refill(heap, size_class, last_lender, want, &sparse);
+                grant = mc_class_refill(heap, size_class, last_lender, want, cursor, &sparse);
                 if (sparse) lot = grant.count;
             }
         }
@@ -160,16 +163,17 @@ MC_HOT_FUNCTION bool mc_slot_is_set(mc_heap_ref heap, mc_place place)
 
 MC_HOT_FUNCTION void mc_block_free(mc_heap_ref heap, mc_place place)
 {
-    mc_port_order(); /* the block's use, before its next malloc */
     if (mc_state_is_slab(place.state)) {
         mc_slot_set set = {place.slot / 32, 1u << place.slot % 32};
         uint64_t word = (uint64_t)(mc_heap_slots(heap, place.run) + set.word);
         uint32_t lanes = mc_port_match(mc_port_active_lanes(), word);
         set.bits = mc_port_or(lanes, set.bits);
         mc_port_sync(lanes);
-        if (mc_lane_rank(lanes) == 0)
+        if (mc_lane_rank(lanes) == 0) {
+            mc_port_order(); /* each block's use, before its next malloc */
             mc_slab_settle(heap, place.run, mc_slab_clear(heap, place.run, set),
                            mc_popcount(lanes));
+        }
         mc_port_sync(lanes); /* a freed block serves its freer at once */
     } else if (!place.state || !mc_large_free(heap, place.run)) {
         mc_atomic_add_u64(&heap->bad_frees, 1);

@@ -2,9 +2,9 @@
  *
  * Per class, the worker holds the blocks that it has claimed of one slab, and gathers its frees
  * into one slab. It cuts new slabs from a run of spare pages, so that workers seldom meet at the
- * rover. A block is reused only after its free has gone through the slab's bits, so two workers
- * that free one block cannot both hand it out. The adapter calls mc_heap_flush on each worker
- * before a launch ends. */
+ * rover. A block is reused only after its free has gone through the slab's bits, where a second
+ * free by another worker shows. The adapter calls mc_heap_flush on each worker before a launch
+ * ends. */
 #ifndef MC_KERNEL_HEAP_CACHE_H
 #define MC_KERNEL_HEAP_CACHE_H
 
@@ -49,6 +49,15 @@ typedef struct mc_heap_cache {
     uint8_t guesses[MC_CACHE_GUESSES]; /* by page address: the class whose frees may go there */
     mc_class_cache classes[MC_HEAP_LARGE];
 } mc_heap_cache;
+
+/* Hides where the pointer came from, so that the compiler keeps it instead of deriving each field's
+ * address anew. */
+MC_HOT_FUNCTION mc_class_cache *mc_cache_class(mc_heap_cache *cache, uint32_t size_class)
+{
+    mc_class_cache *own = &cache->classes[size_class];
+    __asm__("" : "+r"(own));
+    return own;
+}
 
 /* Frees the blocks, with one subtraction from the slab's count. */
 MC_FUNCTION void mc_held_release(mc_heap_ref heap, mc_held_blocks *held)
@@ -191,7 +200,7 @@ MC_FUNCTION void mc_cache_start_slab(mc_heap_cache *cache, uint32_t size_class, 
     ready->words = mc_low_bits(words);
     mc_held_aim(heap, ready, grant.slab, grant.state);
     mc_run_open(heap, grant.slab, grant.state + grant.count);
-    if (mc_grant_leaves_room(grant)) mc_slab_list(heap, grant.slab, size_class);
+    if (mc_grant_leaves_room(grant)) mc_slab_list(heap, grant.slab, size_class, MC_ROOM_AMPLE);
 }
 
 MC_FUNCTION void mc_cache_claim(mc_heap_ref heap, mc_class_cache *own, mc_grant grant)
@@ -214,7 +223,8 @@ MC_COLD_FUNCTION void mc_cache_next_slab(mc_heap_cache *cache, uint32_t size_cla
     mc_class_cache *own = mc_cache_use(cache, size_class);
     uint32_t near = own->span ? own->freed.slab : own->ready.slab;
     mc_cache_send_frees(heap, own);
-    mc_grant grant = mc_class_reserve_listed(heap, size_class, heap->plans[size_class].batch, near);
+    mc_grant grant = mc_class_reserve_listed(heap, size_class, MC_ROOM_CRUMBS,
+                                             heap->plans[size_class].batch, near);
     if (grant.count) {
         mc_cache_claim(heap, own, grant);
     } else {
@@ -223,11 +233,10 @@ MC_COLD_FUNCTION void mc_cache_next_slab(mc_heap_cache *cache, uint32_t size_cla
     }
 }
 
-MC_HOT_FUNCTION bool mc_cache_next_word(mc_heap_cache *cache, uint32_t size_class)
+MC_HOT_FUNCTION bool mc_cache_next_word(mc_heap_cache *cache, mc_class_cache *own)
 {
-    mc_class_cache *own = &cache->classes[size_class];
     own->ready.words &= ~(1u << own->word);
-    if (!own->ready.words) mc_cache_next_slab(cache, size_class);
+    if (!own->ready.words) mc_cache_next_slab(cache, (uint32_t)(own - cache->classes));
     if (!own->ready.words) return false;
     own->word = mc_lowest_bit(own->ready.words);
     own->word_address = own->ready.address + own->word * 32 * own->size;
@@ -242,9 +251,8 @@ MC_HOT_FUNCTION char *mc_cache_malloc(mc_heap_ref heap, uint64_t size)
     uint64_t last_byte = mc_heap_last_byte(size, cache->alignment_mask);
     if (!MC_LIKELY(last_byte < MC_HEAP_MAX_SMALL)) return NULL;
     uint32_t size_class = mc_heap_class_of((uint32_t)last_byte);
-    mc_class_cache *own = &cache->classes[size_class];
-    if (!MC_LIKELY(own->ready.bits[own->word]) && !mc_cache_next_word(cache, size_class))
-        return NULL;
+    mc_class_cache *own = mc_cache_class(cache, size_class);
+    if (!MC_LIKELY(own->ready.bits[own->word]) && !mc_cache_next_word(cache, own)) return NULL;
     uint32_t bits = own->ready.bits[own->word];
     own->ready.bits[own->word] = bits & (bits - 1);
     return own->word_address + mc_lowest_bit(bits) * own->size;
@@ -279,7 +287,7 @@ MC_HOT_FUNCTION bool mc_cache_gather(mc_class_cache *own, const void *block)
 
 MC_HOT_FUNCTION bool mc_cache_free_nearby(mc_heap_cache *cache, const void *block)
 {
-    return mc_cache_gather(&cache->classes[*mc_cache_guess(cache, block)], block);
+    return mc_cache_gather(mc_cache_class(cache, *mc_cache_guess(cache, block)), block);
 }
 
 /* Frees a block of any slab. Returns whether it was live. */

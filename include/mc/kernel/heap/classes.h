@@ -13,6 +13,9 @@
  * made one at once, a GPU would turn the whole heap into slabs of one block each. */
 #define MC_CURSOR_LOOKS 256u
 
+/* After losing this many listed slabs to others, a caller turns to free pages. */
+#define MC_CLASS_RACES 4u
+
 /* A class that has run out is served from this many of the next larger ones. */
 #define MC_CLASS_BORROW 16u
 
@@ -47,9 +50,9 @@ MC_FUNCTION void mc_cursor_list(mc_heap_ref heap, uint32_t size_class, uint32_t 
 {
     uint32_t slab = mc_cursor_slab(cursor);
     mc_port_order(); /* the cursor, before the state that was opened ahead of it */
-    if (slab != MC_HEAP_NONE &&
-        mc_state_has_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
-        mc_slab_list(heap, slab, size_class);
+    if (slab == MC_HEAP_NONE) return;
+    uint32_t worth = mc_state_worth(mc_atomic_load(mc_heap_state(heap, slab)), size_class);
+    if (worth) mc_slab_list(heap, slab, size_class, worth);
 }
 
 MC_FUNCTION void mc_class_list_cursors(mc_heap_ref heap, uint32_t size_class)
@@ -64,59 +67,62 @@ MC_FUNCTION void mc_class_list_cursors(mc_heap_ref heap, uint32_t size_class)
     mc_hint_lower(unlisted, token, 0);
 }
 
-/* The first slab with room from `page` to the end of its leaf. */
+/* A slab with room in the leaf of `page`: the first from there on, else the first below. */
 MC_FUNCTION uint32_t mc_class_scan_leaf(mc_heap_ref heap, uint32_t size_class, uint32_t page)
 {
     mc_heap_words heads = mc_heap_array(heap, MC_HEAP_HEADS);
+    uint32_t first = page - page % MC_HEAP_LEAF_PAGES;
     MC_PORT_KEEP_LOOP
-    do {
+    for (uint32_t passed = 0; passed < MC_HEAP_LEAF_PAGES;) {
+        uint32_t from = first + (page + passed) % MC_HEAP_LEAF_PAGES;
         MC_PORT_KEEP_LOOP
-        for (uint32_t bits = mc_atomic_load(heads + page / 32) >> page % 32; bits;
+        for (uint32_t bits = mc_atomic_load(heads + from / 32) >> from % 32; bits;
              bits &= bits - 1) {
-            uint32_t slab = page + mc_lowest_bit(bits);
-            if (mc_state_has_room(mc_atomic_load(mc_heap_state(heap, slab)), size_class))
-                return slab;
+            uint32_t slab = from + mc_lowest_bit(bits);
+            if (mc_state_worth(mc_atomic_load(mc_heap_state(heap, slab)), size_class)) return slab;
         }
-        page = (page | 31) + 1;
-    } while (page % MC_HEAP_LEAF_PAGES);
-    return MC_HEAP_NONE;
-}
-
-/* A listed slab with room: the first from the leaf of `page` on, else from the heap's start. */
-MC_COLD_FUNCTION uint32_t mc_class_search(mc_heap_ref heap, uint32_t size_class, uint32_t page)
-{
-    uint32_t leaf = page / MC_HEAP_LEAF_PAGES;
-    bool from_start = leaf == 0, after = false;
-    while (mc_tree_bound(heap, size_class)) {
-        leaf = mc_tree_next(heap, size_class, 1, leaf, after);
-        after = leaf != MC_HEAP_NONE;
-        if (!after) {
-            if (from_start) break;
-            from_start = true, leaf = 0;
-            continue;
-        }
-        mc_heap_words node = mc_tree_node(heap, size_class, 0, leaf);
-        uint32_t token = 0;
-        MC_PORT_KEEP_LOOP
-        for (bool marked = false;; marked = true) {
-            uint32_t slab = mc_class_scan_leaf(heap, size_class, leaf * MC_HEAP_LEAF_PAGES);
-            if (slab != MC_HEAP_NONE) return slab;
-            if (marked) break;
-            token = mc_hint_mark(node);
-        }
-        mc_hint_lower(node, token, 0);
+        passed += 32 - from % 32;
     }
     return MC_HEAP_NONE;
 }
 
-/* Reserves from a listed slab. The search starts at `near`, and elsewhere after each lost race. */
-MC_FUNCTION mc_grant mc_class_reserve_listed(mc_heap_ref heap, uint32_t size_class, uint32_t want,
-                                             uint32_t near)
+/* A slab with room, in a leaf listed at `worth`: the first from `page` on, else from the start. */
+MC_COLD_FUNCTION uint32_t mc_class_search(mc_heap_ref heap, uint32_t size_class, uint32_t worth,
+                                          uint32_t page)
 {
-    for (uint32_t attempt = 0; mc_tree_bound(heap, size_class); attempt++) {
+    uint32_t leaf = page / MC_HEAP_LEAF_PAGES;
+    bool from_start = leaf == 0;
+    for (;;) {
+        mc_heap_words node = mc_tree_node(heap, size_class, 0, leaf);
+        if (mc_hint_bound(node) >= worth) {
+            uint32_t token = 0;
+            page = leaf * MC_HEAP_LEAF_PAGES + page % MC_HEAP_LEAF_PAGES;
+            MC_PORT_KEEP_LOOP
+            for (bool marked = false;; marked = true) {
+                uint32_t slab = mc_class_scan_leaf(heap, size_class, page);
+                if (slab != MC_HEAP_NONE) return slab;
+                if (marked) break;
+                token = mc_hint_mark(node);
+            }
+            mc_hint_lower(node, token, MC_ROOM_NONE);
+        }
+        leaf = mc_tree_next(heap, size_class, worth, leaf, true);
+        if (leaf != MC_HEAP_NONE) continue;
+        if (from_start) return MC_HEAP_NONE;
+        from_start = true, leaf = 0;
+    }
+}
+
+/* Reserves from a slab listed at `worth`. The search starts at the page `near`, or at random in a
+ * crowd. Only a caller that would take crumbs keeps trying however many races it loses. */
+MC_FUNCTION mc_grant mc_class_reserve_listed(mc_heap_ref heap, uint32_t size_class, uint32_t worth,
+                                             uint32_t want, uint32_t near)
+{
+    for (uint32_t attempt = 0; mc_tree_bound(heap, size_class) >= worth; attempt++) {
+        if (attempt == MC_CLASS_RACES && worth == MC_ROOM_AMPLE) break;
         if (attempt || heap->scatter || near == MC_HEAP_NONE)
-            near = mc_heap_random_page(heap, near + attempt);
-        uint32_t slab = mc_class_search(heap, size_class, near);
+            near = mc_tree_sample(heap, size_class, worth, mc_heap_random(near + attempt));
+        uint32_t slab = mc_class_search(heap, size_class, worth, near);
         if (slab == MC_HEAP_NONE) break;
         mc_grant grant = mc_slab_reserve(heap, slab, size_class, want);
         if (grant.count) return grant;
@@ -147,11 +153,10 @@ MC_FUNCTION bool mc_cursor_changes_soon(mc_heap_words cursor, uint32_t seen)
  * makes a full-length slab for the cursor. Another makes a short one if it can fill half of that,
  * and otherwise gets `*again`, to try the cursor anew. */
 MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class, uint32_t want,
-                                          uint32_t seen, bool *again)
+                                          mc_heap_words cursor, uint32_t seen, bool *again)
 {
     if (!mc_pages_may_have(heap, mc_heap_pages_for(mc_heap_class_size(size_class))))
         return mc_grant_none();
-    mc_heap_words cursor = mc_class_cursor(heap, size_class, mc_port_worker());
     bool elected = !(seen & MC_CURSOR_REFILLING) &&
                    mc_atomic_cas(cursor, seen, seen | MC_CURSOR_REFILLING) == seen;
     uint32_t pages = heap->plans[size_class].slab_pages;
@@ -177,11 +182,11 @@ MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class,
 /* Reserves up to `want` blocks of the class, or of a larger one up to `last_lender`. Sets `*sparse`
  * if they come from a listed slab, which suggests that more would be found in small lots too. */
 MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
-                                          uint32_t last_lender, uint32_t want, bool *sparse)
+                                          uint32_t last_lender, uint32_t want, mc_heap_words cursor,
+                                          bool *sparse)
 {
     /* Each class's turn is: its tree, and for the first also free pages. A second round lists the
      * cursors first. Free pages come last again, since slabs may have emptied meanwhile. */
-    mc_heap_words cursor = mc_class_cursor(heap, size_class, mc_port_worker());
     uint32_t lender = size_class;
     bool scraping = false;
     for (;;) {
@@ -193,7 +198,8 @@ MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
             grant = mc_slab_reserve(heap, slab, size_class, want);
         if (grant.count) return grant;
 
-        grant = mc_class_reserve_listed(heap, lender, want, slab);
+        grant = mc_class_reserve_listed(heap, lender, scraping ? MC_ROOM_CRUMBS : MC_ROOM_AMPLE,
+                                        want, slab);
         *sparse = grant.count != 0;
         if (grant.count) {
             if (lender == size_class && !(seen & MC_CURSOR_REFILLING) &&
@@ -207,7 +213,7 @@ MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
         }
 
         bool again = false;
-        grant = mc_class_reserve_new(heap, size_class, want, seen, &again);
+        grant = mc_class_reserve_new(heap, size_class, want, cursor, seen, &again);
         if (grant.count || (scraping && !again)) return grant;
         scraping = !again;
         lender = size_class;

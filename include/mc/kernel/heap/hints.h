@@ -13,6 +13,8 @@
 #define MC_HINT_MARK 0x100u
 #define MC_HINT_VERSION 0x200u
 
+#define MC_TREE_MATCHES ((1u << MC_HEAP_FAN_OUT) - 1)
+
 MC_HOT_FUNCTION uint32_t mc_hint_bound(mc_heap_words node)
 {
     return mc_atomic_load(node) & MC_HINT_BOUND;
@@ -94,6 +96,24 @@ MC_FUNCTION uint32_t mc_tree_read_family(mc_heap_ref heap, uint32_t tree, uint32
     return highest << MC_HEAP_FAN_OUT | matches;
 }
 
+/* A page in a leaf, picked by `random` among those that reach `need`, or near where that failed.
+ * Callers that search on from there spread over all that is left, wherever it lies. */
+MC_COLD_FUNCTION uint32_t mc_tree_sample(mc_heap_ref heap, uint32_t tree, uint32_t need,
+                                         uint32_t random)
+{
+    uint32_t index = 0;
+    MC_PORT_KEEP_LOOP
+    for (uint32_t level = heap->root_level; level-- > 0; random *= 0x9e3779b1u) {
+        uint32_t matches = mc_tree_read_family(heap, tree, level, index, need) & MC_TREE_MATCHES;
+        MC_PORT_KEEP_LOOP
+        for (uint32_t skips = (random >> 16) * mc_popcount(matches) >> 16; skips; skips--)
+            matches &= matches - 1;
+        index = index * MC_HEAP_FAN_OUT + (matches ? mc_lowest_bit(matches) : 0);
+    }
+    return mc_min_u32(index * MC_HEAP_LEAF_PAGES + (random >> 16) % MC_HEAP_LEAF_PAGES,
+                      heap->page_count - 1);
+}
+
 /* The first leaf whose bound reaches `need`, from `leaf` on or, with `after`, behind it. */
 MC_COLD_FUNCTION uint32_t mc_tree_next(mc_heap_ref heap, uint32_t tree, uint32_t need,
                                        uint32_t leaf, bool after)
@@ -102,7 +122,7 @@ MC_COLD_FUNCTION uint32_t mc_tree_next(mc_heap_ref heap, uint32_t tree, uint32_t
     uint32_t token = 0; /* marked while the family is read again for its parent's sake */
     for (;;) {
         uint32_t read = mc_tree_read_family(heap, tree, level, family, need);
-        uint32_t matches = read & ((1u << MC_HEAP_FAN_OUT) - 1);
+        uint32_t matches = read & MC_TREE_MATCHES;
         uint32_t ahead = matches >> skipped << skipped;
         if (ahead) {
             uint32_t index = family * MC_HEAP_FAN_OUT + mc_lowest_bit(ahead);

@@ -167,12 +167,16 @@ MC_HOT_FUNCTION uint32_t mc_state_room(uint32_t state, uint32_t size_class)
     return capacity - mc_min_u32(capacity, mc_state_count(state));
 }
 
-/* Whether mc_state_room is above 0, without its division. */
-MC_HOT_FUNCTION bool mc_state_has_room(uint32_t state, uint32_t size_class)
+/* What a slab is worth to a search. Crumbs are less than a sixteenth of it. */
+enum { MC_ROOM_NONE, MC_ROOM_CRUMBS, MC_ROOM_AMPLE };
+
+MC_HOT_FUNCTION uint32_t mc_state_worth(uint32_t state, uint32_t size_class)
 {
-    uint32_t blocks = mc_min_u32(mc_state_count(state), MC_HEAP_MAX_SLAB_BLOCKS) + 1;
-    return mc_state_class(state) == size_class &&
-           blocks * mc_heap_class_size(size_class) <= mc_state_pages(state) * MC_HEAP_PAGE;
+    if (mc_state_class(state) != size_class) return MC_ROOM_NONE;
+    uint32_t size = mc_heap_class_size(size_class), bytes = mc_state_pages(state) * MC_HEAP_PAGE;
+    uint32_t used = mc_min_u32(mc_state_count(state), MC_HEAP_MAX_SLAB_BLOCKS) * size;
+    if (used + size > bytes) return MC_ROOM_NONE;
+    return used + bytes / 16 > bytes ? MC_ROOM_CRUMBS : MC_ROOM_AMPLE;
 }
 
 MC_HOT_FUNCTION mc_heap_words mc_heap_state(mc_heap_ref heap, uint32_t page)
@@ -190,11 +194,11 @@ MC_HOT_FUNCTION mc_heap_words mc_heap_slots(mc_heap_ref heap, uint32_t slab)
     return mc_heap_array(heap, MC_HEAP_SLOTS) + (uint64_t)slab * MC_HEAP_SLOT_WORDS_PER_PAGE;
 }
 
-/* A page that differs from caller to caller, and with `salt`. */
-MC_FUNCTION uint32_t mc_heap_random_page(mc_heap_ref heap, uint32_t salt)
+/* A number that differs from caller to caller, and with `salt`. Its high bits are the best. */
+MC_FUNCTION uint32_t mc_heap_random(uint32_t salt)
 {
     uint32_t mixed = ((mc_port_worker() << 10) + mc_port_item() + salt * 0x632be5abu) * 0x9e3779b1u;
-    return (uint32_t)((uint64_t)mixed * heap->page_count >> 32);
+    return (mixed ^ mixed >> 15) * 0x85ebca6bu;
 }
 
 #endif

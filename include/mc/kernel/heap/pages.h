@@ -215,11 +215,13 @@ MC_COLD_FUNCTION mc_run mc_pages_take(mc_heap_ref heap, uint32_t least, uint32_t
         bool on_ticket = page < heap->page_count && mc_pages_free_from(heap, page, most) == most;
         run.start = page, run.count = most;
         if (!on_ticket) {
-            bool crowded = attempt && most <= MC_PAGES_MAX_TICKET;
-            if (page >= heap->page_count) page = crowded ? mc_heap_random_page(heap, attempt) : 0;
+            if (page >= heap->page_count) page = 0;
+            if (attempt > 1 && most <= MC_PAGES_MAX_TICKET)
+                page = mc_tree_sample(heap, 0, mc_min_u32(least, MC_PAGES_MAX_BOUND),
+                                      mc_heap_random(attempt));
             run = mc_pages_search(heap, page, least, most);
             if (whole) run.count -= run.count % least;
-            if (tickets) mc_pages_move_rover(heap, drawn, run.start + run.count);
+            if (tickets && attempt <= 1) mc_pages_move_rover(heap, drawn, run.start + run.count);
             if (!run.count) break;
         }
         if (mc_pages_claim(heap, run.start, run.count)) {

@@ -24,11 +24,13 @@ MC_HOT_FUNCTION mc_grant mc_grant_none(void)
     return none;
 }
 
-/* Lets searches find a slab that has room. */
-MC_FUNCTION void mc_slab_list(mc_heap_ref heap, uint32_t slab, uint32_t size_class)
+/* Lets searches find a slab that has room. Crumbs that a new slab has left over are listed as such,
+ * and sought only when nothing else is left. Room that was freed always counts as ample, so that a
+ * heap in use does not spread. */
+MC_FUNCTION void mc_slab_list(mc_heap_ref heap, uint32_t slab, uint32_t size_class, uint32_t worth)
 {
     mc_port_order(); /* the room, before the hints are read */
-    mc_tree_raise(heap, size_class, slab / MC_HEAP_LEAF_PAGES, 1);
+    mc_tree_raise(heap, size_class, slab / MC_HEAP_LEAF_PAGES, worth);
 }
 
 /* Takes `count` off a state. Overshoot may have hidden a slab's room or its emptiness from others,
@@ -43,8 +45,9 @@ MC_FUNCTION void mc_slab_unreserve(mc_heap_ref heap, uint32_t slab, uint32_t cou
         return;
     }
     uint32_t size_class = mc_state_class(state);
-    if (mc_state_has_room(state, size_class) && !mc_state_has_room(state + count, size_class))
-        mc_slab_list(heap, slab, size_class);
+    if (mc_state_worth(state, size_class) &&
+        mc_state_worth(state + count, size_class) != MC_ROOM_AMPLE)
+        mc_slab_list(heap, slab, size_class, MC_ROOM_AMPLE);
 }
 
 /* Reserves up to `want` blocks, if a slab of this class with room starts at the page. */
@@ -97,7 +100,7 @@ MC_FUNCTION mc_grant mc_slab_create(mc_heap_ref heap, uint32_t size_class, uint3
 
 MC_HOT_FUNCTION bool mc_grant_leaves_room(mc_grant grant)
 {
-    return grant.count && mc_state_has_room(grant.state + grant.count, mc_state_class(grant.state));
+    return grant.count && mc_state_worth(grant.state + grant.count, mc_state_class(grant.state));
 }
 
 /* Some bits of one word of a slab's slots. */
