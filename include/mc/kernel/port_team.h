@@ -19,6 +19,12 @@
 #define mc_port_local_add(p, value) ((void)(*(p) += (value)))
 #endif
 
+#if (defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)) && !defined(cl_khr_fp64)
+#define MC_PORT_HAS_DOUBLE 0
+#else
+#define MC_PORT_HAS_DOUBLE 1
+#endif
+
 #if MC_WARP_SIZE == 1
 #define mc_port_shuffle_up(lanes, value, distance) ((void)(distance), (value))
 #endif

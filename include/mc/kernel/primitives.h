@@ -30,4 +30,8 @@
 #include "block/scan.h"
 #include "block/tile.h"
 
+#include "block/merge_sort.h"
+#include "block/radix_rank.h"
+#include "block/radix_sort.h"
+
 #endif

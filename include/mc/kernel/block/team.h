@@ -70,6 +70,16 @@ MC_PRIMITIVE uint32_t mc_warp_striped_index(uint32_t width, uint32_t items, uint
     return rank / 32 * 32 * items + i * mc_strip_width(width) + rank % 32;
 }
 
+typedef enum { MC_BLOCKED, MC_STRIPED, MC_WARP_STRIPED } mc_arrangement;
+
+MC_PRIMITIVE uint32_t mc_arranged_index(mc_arrangement arrangement, uint32_t width, uint32_t items,
+                                        uint32_t i)
+{
+    if (arrangement == MC_BLOCKED) return mc_blocked_index(width, items, i);
+    if (arrangement == MC_STRIPED) return mc_striped_index(width, items, i);
+    return mc_warp_striped_index(width, items, i);
+}
+
 /* Whether `index`, which is within the tile, is valid. The first test removes the second from code
  * that passes a full tile as a constant. */
 MC_PRIMITIVE bool mc_is_valid(uint32_t index, uint32_t count, uint32_t tile)

@@ -7,7 +7,7 @@
  *   name_store(storage, MC_GLOBAL T *to, count, const T items[])    lanes on neighbouring addresses
  *   name_load_X(from, count, items), name_store_X(to, count, items) direct, with no barrier
  *
- * Exchanges, in place. A scatter sends each valid item to the index in `ranks`, or nowhere if that
+ * Exchanges, in place. A scatter sends each item to the index in `ranks`, or nowhere if that
  * is MC_NO_RANK. Items at indices to which nothing went become unspecified.
  *
  *   name_blocked_to_striped(storage, items), name_striped_to_blocked(storage, items)
@@ -19,7 +19,41 @@
 
 #define MC_NO_RANK 0xffffffffu
 
-#define MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, X) \
+/* The way through local memory, which other families take too. */
+#define MC_TILE_STORAGE(name, T, WIDTH, ITEMS) \
+    typedef struct { \
+        T slots[MC_TILE_SLOTS(WIDTH, ITEMS)]; \
+    } name##_storage; \
+\
+    MC_PRIMITIVE MC_LOCAL T *name##_slot(MC_LOCAL name##_storage *storage, uint32_t index) \
+    { \
+        return &storage->slots[MC_TILE_SLOT(index, WIDTH, ITEMS)]; \
+    } \
+\
+    MC_PRIMITIVE void name##_take(MC_LOCAL name##_storage *storage, uint32_t count, T *items, \
+                                  mc_arrangement to) \
+    { \
+        mc_team_sync(WIDTH); \
+        MC_UNROLL \
+        for (uint32_t i = 0; i < (ITEMS); i++) { \
+            uint32_t index = mc_arranged_index(to, WIDTH, ITEMS, i); \
+            if (mc_is_valid(index, count, (WIDTH) * (ITEMS))) \
+                items[i] = *name##_slot(storage, index); \
+        } \
+        mc_team_sync(WIDTH); \
+    } \
+\
+    MC_PRIMITIVE void name##_scatter(MC_LOCAL name##_storage *storage, T *items, \
+                                     const uint32_t *ranks, mc_arrangement to) \
+    { \
+        MC_UNROLL \
+        for (uint32_t i = 0; i < (ITEMS); i++) \
+            if (ranks[i] != MC_NO_RANK) *name##_slot(storage, ranks[i]) = items[i]; \
+        name##_take(storage, (WIDTH) * (ITEMS), items, to); \
+    }
+
+/* An address is the first item's and a constant, which a GPU folds into the instruction. */
+#define MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, X, ARRANGEMENT) \
     MC_PRIMITIVE void name##_load_##X(MC_GLOBAL const T *from, uint32_t count, T *items) \
     { \
         uint32_t first = mc_##X##_index(WIDTH, ITEMS, 0); \
@@ -42,66 +76,38 @@
         } \
     } \
 \
-    MC_PRIMITIVE void name##_put_##X(MC_LOCAL name##_storage *storage, const T *items) \
-    { \
-        MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) \
-            *name##_slot(storage, mc_##X##_index(WIDTH, ITEMS, i)) = items[i]; \
-        mc_team_sync(WIDTH); \
-    } \
-\
-    MC_PRIMITIVE void name##_take_##X(MC_LOCAL name##_storage *storage, uint32_t count, T *items) \
-    { \
-        MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
-            uint32_t index = mc_##X##_index(WIDTH, ITEMS, i); \
-            if (mc_is_valid(index, count, (WIDTH) * (ITEMS))) \
-                items[i] = *name##_slot(storage, index); \
-        } \
-        mc_team_sync(WIDTH); \
-    } \
-\
     MC_PRIMITIVE void name##_scatter_to_##X(MC_LOCAL name##_storage *storage, T *items, \
                                             const uint32_t *ranks) \
     { \
-        name##_put_ranked(storage, items, ranks); \
-        name##_take_##X(storage, (WIDTH) * (ITEMS), items); \
+        name##_scatter(storage, items, ranks, ARRANGEMENT); \
     }
 
-#define MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, X, Y) \
-    MC_PRIMITIVE void name##_##X##_to_##Y(MC_LOCAL name##_storage *storage, T *items) \
+#define MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, X_TO_Y, FROM, TO) \
+    MC_PRIMITIVE void name##_##X_TO_Y(MC_LOCAL name##_storage *storage, T *items) \
     { \
         if ((WIDTH) == 1 || (ITEMS) == 1) return; \
-        name##_put_##X(storage, items); \
-        name##_take_##Y(storage, (WIDTH) * (ITEMS), items); \
+        name##_put(storage, items, FROM); \
+        name##_take(storage, (WIDTH) * (ITEMS), items, TO); \
     }
 
 #define MC_BLOCK_TILE(name, T, WIDTH, ITEMS) \
-    typedef struct { \
-        T slots[MC_TILE_SLOTS(WIDTH, ITEMS)]; \
-    } name##_storage; \
+    MC_TILE_STORAGE(name, T, WIDTH, ITEMS) \
 \
-    MC_PRIMITIVE MC_LOCAL T *name##_slot(MC_LOCAL name##_storage *storage, uint32_t index) \
-    { \
-        return &storage->slots[MC_TILE_SLOT(index, WIDTH, ITEMS)]; \
-    } \
-\
-    MC_PRIMITIVE void name##_put_ranked(MC_LOCAL name##_storage *storage, const T *items, \
-                                        const uint32_t *ranks) \
+    MC_PRIMITIVE void name##_put(MC_LOCAL name##_storage *storage, const T *items, \
+                                 mc_arrangement from) \
     { \
         MC_UNROLL \
         for (uint32_t i = 0; i < (ITEMS); i++) \
-            if (ranks[i] != MC_NO_RANK) *name##_slot(storage, ranks[i]) = items[i]; \
-        mc_team_sync(WIDTH); \
+            *name##_slot(storage, mc_arranged_index(from, WIDTH, ITEMS, i)) = items[i]; \
     } \
 \
-    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, blocked) \
-    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, striped) \
-    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, warp_striped) \
-    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, blocked, striped) \
-    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, striped, blocked) \
-    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, blocked, warp_striped) \
-    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, warp_striped, blocked) \
+    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, blocked, MC_BLOCKED) \
+    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, striped, MC_STRIPED) \
+    MC_TILE_ARRANGEMENT(name, T, WIDTH, ITEMS, warp_striped, MC_WARP_STRIPED) \
+    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, blocked_to_striped, MC_BLOCKED, MC_STRIPED) \
+    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, striped_to_blocked, MC_STRIPED, MC_BLOCKED) \
+    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, blocked_to_warp_striped, MC_BLOCKED, MC_WARP_STRIPED) \
+    MC_TILE_EXCHANGE(name, T, WIDTH, ITEMS, warp_striped_to_blocked, MC_WARP_STRIPED, MC_BLOCKED) \
 \
     MC_PRIMITIVE void name##_load(MC_LOCAL name##_storage *storage, MC_GLOBAL const T *from, \
                                   uint32_t count, T *items) \
@@ -112,8 +118,8 @@
         } \
         T striped[ITEMS]; \
         name##_load_striped(from, count, striped); \
-        name##_put_striped(storage, striped); \
-        name##_take_blocked(storage, count, items); \
+        name##_put(storage, striped, MC_STRIPED); \
+        name##_take(storage, count, items, MC_BLOCKED); \
     } \
 \
     MC_PRIMITIVE void name##_store(MC_LOCAL name##_storage *storage, MC_GLOBAL T *to, \
@@ -124,8 +130,8 @@
             return; \
         } \
         T striped[ITEMS]; \
-        name##_put_blocked(storage, items); \
-        name##_take_striped(storage, (WIDTH) * (ITEMS), striped); \
+        name##_put(storage, items, MC_BLOCKED); \
+        name##_take(storage, (WIDTH) * (ITEMS), striped, MC_STRIPED); \
         name##_store_striped(to, count, striped); \
     }
 
