@@ -56,7 +56,9 @@ if(TARGET mc_doubles)
   target_compile_definitions(heap_cuda_simulated PRIVATE EXAMPLE="${example}" HEADERS="${headers}")
   target_link_libraries(heap_cuda_simulated PRIVATE mc::loader mc_doubles_cuda mc_doubles_nvrtc)
   add_dependencies(heap_cuda_simulated mc_adapter_cuda)
-  add_example_test(heap_cuda.cuda_simulated cuda_simulated heap_cuda_simulated)
+  # Not recorded for the real NVRTC: these files are for nvcc, which builds them with the example.
+  add_example_test(heap_cuda.cuda_simulated cuda_simulated
+    ${CMAKE_COMMAND} -E env MC_DOUBLES_RECORD= $<TARGET_FILE:heap_cuda_simulated>)
 endif()
 
 # mc/kernel.h in a user's strict build. The object library brings the files before clang-tidy.
