@@ -8,6 +8,7 @@ struct mc_event {
     mc_device *device;
     mc_marker *marker;
     atomic_bool recorded; /* set after the marker's first record, which it publishes */
+    atomic_bool captured; /* its latest record went into a graph */
 };
 
 static mc_status create(mc_device *device, mc_event **event)
@@ -21,7 +22,7 @@ static mc_status create(mc_device *device, mc_event **event)
         kit_backend.marker_destroy(marker);
         return kit_fail_host_memory();
     }
-    **event = (mc_event){device->table, device, marker, false};
+    **event = (mc_event){.table = device->table, .device = device, .marker = marker};
     return MC_OK;
 }
 
@@ -43,6 +44,7 @@ static mc_status record(mc_event *event, mc_queue *queue)
     if (!kit_owns(queue) || queue->device != event->device)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the queue belongs to another device");
     KIT_TRY(kit_backend.marker_record(event->marker, queue->stream));
+    event->captured = kit_queue_capture_id(queue) != 0;
     event->recorded = true;
     return MC_OK;
 }
@@ -56,9 +58,10 @@ mc_status kit_event_record(mc_event *event, mc_queue *queue)
 static mc_status follow(mc_queue *queue, mc_event *event)
 {
     KIT_REQUIRE(event);
-    if (kit_owns(event) && event->device == queue->device)
-        return kit_backend.marker_await(event->marker, queue->stream);
-    return kit_table_of(event)->event_wait(event);
+    if (!kit_owns(event) || event->device != queue->device)
+        return kit_table_of(event)->event_wait(event);
+    if (event->captured) KIT_TRY(kit_queue_expose(queue)); /* following it joins the capture */
+    return kit_backend.marker_await(event->marker, queue->stream);
 }
 
 mc_status kit_queue_wait_event(mc_queue *queue, mc_event *event)

@@ -66,6 +66,12 @@ static mc_status expose(mc_queue *queue, void **native_queue)
     return MC_OK;
 }
 
+mc_status kit_queue_expose(mc_queue *queue)
+{
+    void *native_queue;
+    return expose(queue, &native_queue);
+}
+
 mc_status kit_queue_native(mc_queue *queue, void **native_queue)
 {
     return kit_finish(expose(queue, native_queue), "mc_queue_native");

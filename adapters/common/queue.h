@@ -23,6 +23,9 @@ struct mc_queue {
     unsigned waiters;
 };
 
+/* Treats the queue as if the user had its native handle. */
+mc_status kit_queue_expose(mc_queue *queue);
+
 /* Nonzero while the queue's stream is being captured into a graph. */
 static inline uint64_t kit_queue_capture_id(mc_queue *queue)
 {

@@ -210,6 +210,23 @@ Test(pool_blocks, realloc_stays_in_place_when_it_can)
     OK(mc_pool_destroy(pool));
 }
 
+Test(pool_blocks, realloc_takes_a_neighbour_that_another_queue_freed)
+{
+    mc_pool *pool = limited_pool(8 * MIB, false);
+    mc_queue *other = new_queue();
+    OK(mc_pool_reserve(pool, 8 * MIB));
+    void *block = take(pool, NULL, 5 * MIB), *neighbour = take(pool, NULL, 3 * MIB);
+    paint_late(other, neighbour, 3 * MIB, 1);
+    OK(mc_free(other, neighbour));
+    OK(mc_pool_realloc(pool, queue, 8 * MIB, 0, &block));
+    paint(queue, block, 8 * MIB, 2);
+    OK(mc_queue_wait(queue));
+    OK(mc_queue_destroy(other));
+    expect_paint(queue, block, 8 * MIB, 2);
+    OK(mc_free(queue, block));
+    OK(mc_pool_destroy(pool));
+}
+
 Test(pool_blocks, pitched_rows_are_aligned_and_apart)
 {
     enum { WIDTH = 300, HEIGHT = 7 };

@@ -46,7 +46,7 @@ static inline pool_slot *cache_pop(pool_cache *cache, cache_bin *bin, uintptr_t 
     bin->room++;
     STORE(slot->state, stamp);
     int64_t live = cache->live_bytes += bin->size;
-    cache->peak_live_bytes = live > cache->peak_live_bytes ? live : cache->peak_live_bytes;
+    if (UNLIKELY(live > cache->peak_live_bytes)) cache->peak_live_bytes = live;
     return slot;
 }
 

@@ -1,4 +1,6 @@
 /* The allocations that do more than find a block: zeroed, pitched and resized. */
+#include <stdio.h>
+
 #include "allocate.h"
 #include "depot.h"
 #include "extent.h"
@@ -152,7 +154,17 @@ static mc_status copy_over(const resizing *job, void *to)
     return is_due_on_return(job->pool, job->queue) ? kit_backend.stream_sync(stream) : MC_OK;
 }
 
-static mc_status move(const resizing *job, void **ptr)
+/* The pool has just reclaimed all it can, which may have made room beside the block. */
+static mc_status stay_after_all(resizing *job)
+{
+    char cause[512];
+    snprintf(cause, sizeof cause, "%s", kit_cause());
+    KIT_TRY(UNDER_LOCK(job->pool->depot, try_in_place(job)));
+    bool fits = job->size <= job->old_size && (uintptr_t)job->old % job->alignment == 0;
+    return job->in_place || fits ? MC_OK : kit_fail(MC_ERROR_OUT_OF_MEMORY, "%s", cause);
+}
+
+static mc_status move(resizing *job, void **ptr)
 {
     mc_pool *pool = job->pool;
     if (job->captured && is_due_on_return(pool, job->queue))
@@ -160,10 +172,8 @@ static mc_status move(const resizing *job, void **ptr)
                         "a host or shared block cannot move during a capture");
     void *moved;
     mc_status status = pool_allocate(pool, job->queue, job->size, job->alignment, &moved);
-    if (status != MC_OK) {
-        bool can_stay = job->size <= job->old_size && (uintptr_t)job->old % job->alignment == 0;
-        return can_stay ? MC_OK : status;
-    }
+    if (status == MC_ERROR_OUT_OF_MEMORY) return stay_after_all(job);
+    KIT_TRY(status);
     KIT_TRY(undo(copy_over(job, moved), pool, job->queue, moved));
     KIT_TRY(undo(pool_free(pool->depot, pool, job->queue, job->old), pool, job->queue, moved));
     *ptr = moved;

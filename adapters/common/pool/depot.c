@@ -13,7 +13,7 @@
 #include "slab.h"
 
 /* An eviction takes microseconds, which this many turns with the mutex have paid for. */
-enum { RESIDENT_STREAK = 256, EVICTION_YIELDS = 100 };
+enum { RESIDENT_STREAK = 1024, EVICTION_YIELDS = 100 };
 
 /* Oldest first, and only appended to, under kit_lock. */
 static pool_depot *depots, **depots_end = &depots;
@@ -31,8 +31,7 @@ bool kit_pools_add_device(mc_device *device)
     pool_depot *depot = calloc(1, sizeof *depot);
     if (!depot) return false;
     depot->device = device;
-    /* Most turns are far shorter than a sleep. */
-    depot->mutex = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutex_init(&depot->mutex, NULL);
     TAILQ_INIT(&depot->queues);
     hash_start(&depot->extents);
     hash_start(&depot->holds);

@@ -94,6 +94,8 @@ OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only
         slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, key) : NULL;
     bool given = cache && give_to(cache, self, slab, address, true);
     thread_leave(self);
+    if (LOAD(self->privilege) == NO_STAMP && ++self->swaps % SWAPS_PER_STAMP == 0)
+        thread_renew_stamp();
     return given;
 }
 

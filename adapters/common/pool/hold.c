@@ -268,7 +268,9 @@ void hold_release(const pool_block *block, mc_queue *queue, uint64_t capture)
     pool_hold *hold = *link ? (pool_hold *)*link : create_hold(block);
     if (*link) hash_unlink(&pool->depot->holds, link);
 
-    if (!hold || (capture && claim_for_graph(hold, queue, capture) != MC_OK))
+    mc_status claimed = hold && capture ? claim_for_graph(hold, queue, capture) : MC_OK;
+    if (claimed == MC_ERROR_INVALID_ARGUMENT) capture = 0; /* it is spoilt, and yields no graph */
+    if (!hold || (capture && claimed != MC_OK))
         abandon(block, hold);
     else if (queue && !(capture && keep_as_spare(hold, queue, capture)))
         claim_for_queue(hold, queue, true);

@@ -74,8 +74,8 @@ static bool borrow(pool_request *request)
 static bool reuse_unfinished(pool_request *request)
 {
     mc_pool *pool = request->pool;
-    if (pool->synchronous ||
-        pool->reserved_bytes - pool->graph_bytes <= 2 * expected_peak(request) + OVERLAP_BYTES)
+    if (pool->synchronous || pool->reserved_bytes - pool->graph_bytes + request->size <=
+                                 2 * expected_peak(request) + OVERLAP_BYTES)
         return false;
     bool can_borrow = request->lane->queue != NULL;
     if (can_borrow && borrow(request)) return true;

@@ -66,6 +66,20 @@ void thread_revoke(uintptr_t stamp)
     atomic_compare_exchange_strong(&owner->exclusive, &(uintptr_t){stamp}, NO_STAMP);
 }
 
+static void take_next_stamp(pool_thread *self)
+{
+    self->stamp = (uintptr_t)self | (self->stamp + 2) % THREAD_ALIGNMENT;
+    atomic_store(&self->privilege, self->stamp);
+    atomic_store(&self->exclusive, self->stamp);
+}
+
+/* Generations come round, so another thread may be freeing an old slot with this very stamp. */
+void thread_renew_stamp(void)
+{
+    take_next_stamp(this_thread);
+    threads_quiesce();
+}
+
 /* Under kit_lock. */
 static pool_thread *obtain_record(void)
 {
@@ -104,9 +118,7 @@ bool thread_attach(void)
     if (!self) return false;
 
     self->cache = &closed_cache;
-    self->stamp = (uintptr_t)self | (self->stamp + 2) % THREAD_ALIGNMENT;
-    atomic_store(&self->privilege, self->stamp);
-    atomic_store(&self->exclusive, self->stamp);
+    take_next_stamp(self);
     hash_start(&self->caches);
     atomic_fetch_add(&attached_count, 1);
     this_thread = self;

@@ -6,13 +6,14 @@
  *
  * Frees work likewise. A live slot bears the stamp of the thread that allocated it, which may free
  * it with a plain store for as long as nobody else frees its slots. The first who does revokes that
- * privilege, and from then on all use compare-and-swap: of two frees at once, exactly one wins. */
+ * privilege, and from then on all use compare-and-swap: of two frees at once, exactly one wins.
+ * Much later the thread takes a new stamp, which has the privilege again. */
 #ifndef KIT_POOL_THREAD_H
 #define KIT_POOL_THREAD_H
 
 #include "types.h"
 
-enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1 };
+enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1, SWAPS_PER_STAMP = 1 << 14 };
 
 /* Records are reused and never freed, so a stamp always leads to one. */
 typedef struct pool_thread {
@@ -22,6 +23,7 @@ typedef struct pool_thread {
     uintptr_t stamp;              /* this record's address | generation * 2 | 1 */
     _Atomic uintptr_t privilege;  /* the stamp, or NO_STAMP once a revocation has begun */
     _Atomic(pool_depot *) inside; /* as its resident */
+    unsigned swaps;               /* frees made without the privilege */
     unsigned shard;               /* of the slab lists */
 
     _Alignas(THREAD_ALIGNMENT) _Atomic uintptr_t exclusive; /* the stamp, until that has ended */
@@ -53,6 +55,9 @@ void threads_quiesce(void);
 
 /* Makes compare-and-swap a safe way to free a slot that bears `stamp`. The caller is not busy. */
 void thread_revoke(uintptr_t stamp);
+
+/* Gives this thread a new stamp, with the privilege. It is not busy. */
+void thread_renew_stamp(void);
 
 /* Stamps of no thread: for slots allocated past the caches, and for those with a hold. */
 uintptr_t common_stamp(void);

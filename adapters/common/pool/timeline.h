@@ -41,7 +41,8 @@ typedef struct {
 static inline uint64_t timeline_stamp(kit_timeline *timeline)
 {
     uint64_t epoch = atomic_load(&timeline->epoch);
-    atomic_store_explicit(&timeline->needed, epoch, memory_order_release);
+    /* Threads read this cache line on every call, so it is written as seldom as can be. */
+    if (atomic_load(&timeline->needed) != epoch) atomic_store(&timeline->needed, epoch);
     return epoch;
 }
 

@@ -1,12 +1,13 @@
 /* Pools: queue-ordered allocation, called from the host.
  *
  * A block is allocated on a queue and freed on a queue of the same device, from any thread.
- * - A device block may be used by work queued after its allocation. Once freed, it can be reused on
- *   the freeing queue at once, and on another only after the work queued before the free.
+ * - A device block is for work queued after its allocation. To use or free it on another queue,
+ *   first make that queue follow, with an event or a wait. Once freed, it can be reused on the
+ *   freeing queue at once, and on another only after the work queued before the free.
  * - A host or shared block is handed out only when that work has finished, so the host may write it
  *   at once.
  * - While the queue's stream is captured into a graph, blocks allocated or freed on it stay the
- *   graph's: nothing else gets their memory until the graph is released.
+ *   graph's: nothing outside it gets their memory until the graph is released.
  *
  * Before a pool reports MC_ERROR_OUT_OF_MEMORY, it takes back what other threads, other queues and
  * the device's other pools have cached, waiting for their work if it must. */

@@ -81,6 +81,77 @@ Test(capture, a_block_stays_the_graphs_until_that_is_released)
     use_scratch_in_a_graph(5 * MIB);
 }
 
+Test(capture, a_graph_reuses_its_own_scratch_and_keeps_the_blocks_it_was_told_of)
+{
+    mc_pool *pool;
+    void *scratch[2], *used, *freed;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_pool_alloc(pool, NULL, 2 * MIB, 0, &used));
+    OK(mc_pool_alloc(pool, NULL, 2 * MIB, 0, &freed));
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_use_on(queue, used));
+    fill_bytes(queue, used, 1, 2 * MIB);
+    fill_bytes(queue, freed, 1, 2 * MIB);
+    OK(mc_free(queue, freed));
+    for (int i = 0; i < 2; i++) {
+        OK(mc_pool_calloc(pool, queue, 2, MIB, 0, &scratch[i]));
+        OK(mc_free(queue, scratch[i]));
+    }
+    cr_assert(scratch[0] == scratch[1] && scratch[0] != freed);
+    CUgraphExec executable = end_capture(stream);
+    OK(mc_free(queue, used));
+    cr_assert_eq(reserved_after_trim(pool), 6 * MIB);
+    FAILS(mc_pool_destroy(pool), MC_ERROR_INVALID_ARGUMENT, "belong to a graph");
+    run_and_destroy(executable, stream);
+    expect_memory_returns(pool);
+    OK(mc_pool_destroy(pool));
+}
+
+Test(capture, takes_in_a_queue_that_follows_one_of_its_events)
+{
+    mc_pool *pool;
+    mc_queue *joined;
+    mc_event *event;
+    void *scratch;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_queue_create(device, &joined));
+    OK(mc_event_create(device, &event));
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_event_record(event, queue));
+    OK(mc_queue_wait_event(joined, event));
+    OK(mc_pool_calloc(pool, joined, SIZE, 1, 0, &scratch));
+    OK(mc_free(joined, scratch));
+    OK(mc_event_record(event, joined));
+    OK(mc_queue_wait_event(queue, event));
+    CUgraphExec executable = end_capture(stream);
+    cr_assert_geq(reserved_after_trim(pool), SIZE);
+    run_and_destroy(executable, stream);
+    expect_memory_returns(pool);
+    OK(mc_event_destroy(event));
+    OK(mc_queue_destroy(joined));
+    OK(mc_pool_destroy(pool));
+}
+
+Test(capture, blocks_freed_after_it_was_spoilt_come_back)
+{
+    mc_pool *pool;
+    void *earlier, *inside;
+    CUgraph graph;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_pool_alloc(pool, queue, SIZE, 0, &earlier));
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_pool_alloc(pool, queue, SIZE, 0, &inside));
+    cr_assert_neq(driver()->StreamSynchronize(stream), CUDA_SUCCESS);
+    OK(mc_free(queue, inside));
+    OK(mc_free(queue, earlier));
+    cr_assert_neq(driver()->StreamEndCapture(stream, &graph), CUDA_SUCCESS);
+    expect_memory_returns(pool);
+    OK(mc_pool_destroy(pool));
+}
+
 /* A captured stream may not wait for an event from outside its capture. */
 Test(capture, a_full_pool_gives_a_graph_the_block_that_another_queue_freed)
 {
