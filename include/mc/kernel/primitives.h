@@ -30,8 +30,12 @@
 #include "block/scan.h"
 #include "block/tile.h"
 
+#include "block/histogram.h"
 #include "block/merge_sort.h"
+#include "block/neighbours.h"
 #include "block/radix_rank.h"
 #include "block/radix_sort.h"
+#include "block/run_decode.h"
+#include "block/segments.h"
 
 #endif

@@ -5,6 +5,7 @@
 
 /* Operators and comparisons for any arithmetic type. Minimum and maximum ignore NaNs. */
 #define MC_PLUS(a, b) ((a) + (b))
+#define MC_MINUS(a, b) ((a) - (b))
 #define MC_MINIMUM(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
 #define MC_MAXIMUM(a, b) ((a) < (b) || (a) != (a) ? (b) : (a))
 #define MC_LESS(a, b) ((a) < (b))
