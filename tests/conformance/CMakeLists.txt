@@ -5,6 +5,7 @@ endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 mc_add_criterion_program(conformance ${sources})
 target_link_libraries(conformance PRIVATE mc::loader m)
+mc_embed(conformance block_kernels block_kernels.cu)
 
 # Also writes the run's variables, one a line, to tests/<name>.env, for running programs by hand.
 function(add_run name)

@@ -52,6 +52,8 @@ Test(block, a_group_that_ends_within_a_warp)
 
 Test(block, logical_warps_of_eight)
 {
+    if (adapter_is("opencl") && !exhaustive())
+        cr_skip_test("slow to build: primitives.races has it");
     check(8, 3, 40);
 }
 
