@@ -11,6 +11,8 @@
 #ifndef MC_MC_H
 #define MC_MC_H
 
+#include "api/algorithms.h"
+#include "api/algorithms_sort.h"
 #include "api/device.h"
 #include "api/heap.h"
 #include "api/interop.h"

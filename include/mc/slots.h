@@ -125,7 +125,32 @@
     CALL(usable_size, device, MC_REFUSE, (mc_device *device, const void *ptr, size_t *size), (device, ptr, size)) \
     CALL(ipc_export, device, MC_REFUSE, (mc_device *device, const void *ptr, mc_ipc_handle *handle), (device, ptr, handle)) \
     CALL(ipc_open, device, MC_CLEAR(ptr), (mc_device *device, const mc_ipc_handle *handle, void **ptr, size_t *size), (device, handle, ptr, size)) \
-    CALL(ipc_close, device, MC_REFUSE, (mc_device *device, void *ptr), (device, ptr))
+    CALL(ipc_close, device, MC_REFUSE, (mc_device *device, void *ptr), (device, ptr)) \
+    CALL(reduce, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const void *in, size_t n, void *out), (queue, op, in, n, out)) \
+    CALL(transform_reduce, queue, MC_REFUSE, (mc_queue *queue, mc_map map, mc_op op, const void *in, size_t n, void *out), (queue, map, op, in, n, out)) \
+    CALL(find_extreme, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const void *in, size_t n, void *value, uint64_t *index), (queue, op, in, n, value, index)) \
+    CALL(segmented_reduce, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const void *in, size_t n, const uint64_t *offsets, size_t segments, void *out), (queue, op, in, n, offsets, segments, out)) \
+    CALL(reduce_by_key, queue, MC_REFUSE, (mc_queue *queue, mc_equality equality, mc_op op, const void *keys, const void *values, size_t n, void *out_keys, void *out_values, uint64_t *count), (queue, equality, op, keys, values, n, out_keys, out_values, count)) \
+    CALL(run_length_encode, queue, MC_REFUSE, (mc_queue *queue, mc_equality equality, const void *in, size_t n, void *out, uint64_t *lengths, uint64_t *count), (queue, equality, in, n, out, lengths, count)) \
+    CALL(inclusive_scan, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const void *in, size_t n, void *out), (queue, op, in, n, out)) \
+    CALL(exclusive_scan, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const void *in, size_t n, void *out), (queue, op, in, n, out)) \
+    CALL(scan_with, queue, MC_REFUSE, (mc_queue *queue, mc_op op, const mc_scan_options *options, const void *in, size_t n, void *out), (queue, op, options, in, n, out)) \
+    CALL(select_flagged, queue, MC_REFUSE, (mc_queue *queue, size_t item_size, const void *in, const uint8_t *flags, size_t n, void *out, uint64_t *count), (queue, item_size, in, flags, n, out, count)) \
+    CALL(select_if, queue, MC_REFUSE, (mc_queue *queue, mc_predicate predicate, const void *in, size_t n, void *out, uint64_t *count), (queue, predicate, in, n, out, count)) \
+    CALL(unique_by_key, queue, MC_REFUSE, (mc_queue *queue, mc_equality equality, const void *keys, const void *values, size_t value_size, size_t n, void *out_keys, void *out_values, uint64_t *count), (queue, equality, keys, values, value_size, n, out_keys, out_values, count)) \
+    CALL(partition_flagged, queue, MC_REFUSE, (mc_queue *queue, size_t item_size, const void *in, const uint8_t *flags, size_t n, void *out, uint64_t *count), (queue, item_size, in, flags, n, out, count)) \
+    CALL(partition_if, queue, MC_REFUSE, (mc_queue *queue, mc_predicate predicate, const void *in, size_t n, void *out, uint64_t *count), (queue, predicate, in, n, out, count)) \
+    CALL(partition_three_way, queue, MC_REFUSE, (mc_queue *queue, mc_predicate first, mc_predicate second, const void *in, size_t n, void *out, uint64_t *counts), (queue, first, second, in, n, out, counts)) \
+    CALL(histogram_even, queue, MC_REFUSE, (mc_queue *queue, mc_type type, const void *in, size_t n, const void *lower, const void *upper, size_t bins, uint64_t *counts), (queue, type, in, n, lower, upper, bins, counts)) \
+    CALL(histogram, queue, MC_REFUSE, (mc_queue *queue, mc_type type, const void *in, size_t n, const mc_bins *channels, size_t channel_count), (queue, type, in, n, channels, channel_count)) \
+    CALL(transform, queue, MC_REFUSE, (mc_queue *queue, mc_map map, const void *in, size_t n, void *out), (queue, map, in, n, out)) \
+    CALL(adjacent_transform, queue, MC_REFUSE, (mc_queue *queue, mc_element element, const char *body, mc_neighbour neighbour, const void *in, size_t n, void *out), (queue, element, body, neighbour, in, n, out)) \
+    CALL(copy_batch, queue, MC_REFUSE, (mc_queue *queue, const mc_batched_copy *copies, size_t count), (queue, copies, count)) \
+    CALL(sort, queue, MC_REFUSE, (mc_queue *queue, mc_order order, void *keys, size_t n), (queue, order, keys, n)) \
+    CALL(sort_pairs, queue, MC_REFUSE, (mc_queue *queue, mc_order order, void *keys, void *values, size_t value_size, size_t n), (queue, order, keys, values, value_size, n)) \
+    CALL(segmented_sort, queue, MC_REFUSE, (mc_queue *queue, mc_order order, void *keys, void *values, size_t value_size, size_t n, const uint64_t *offsets, size_t segments), (queue, order, keys, values, value_size, n, offsets, segments)) \
+    CALL(merge, queue, MC_REFUSE, (mc_queue *queue, mc_order order, mc_sequence first, mc_sequence second, size_t value_size, void *out_keys, void *out_values), (queue, order, first, second, value_size, out_keys, out_values)) \
+    CALL(top_k, queue, MC_REFUSE, (mc_queue *queue, mc_order order, const void *keys, const void *values, size_t value_size, size_t n, size_t k, void *out_keys, void *out_values), (queue, order, keys, values, value_size, n, k, out_keys, out_values))
 /* clang-format on */
 
 #endif

@@ -1,0 +1,44 @@
+#include "algorithms/element.h"
+
+#include <string.h>
+
+#include "algorithms/kernels/half.h"
+
+static uint64_t extreme_bits(mc_type type, bool highest)
+{
+    static const uint64_t infinities[] = {[MC_F16] = 0x7c00,
+                                          [MC_BF16] = 0x7f80,
+                                          [MC_F32] = 0x7f800000,
+                                          [MC_F64] = 0x7ff0000000000000};
+    uint64_t sign = (uint64_t)1 << (8 * kit_type_size(type) - 1);
+    if (kit_type_is_float(type)) return infinities[type] | (highest ? 0 : sign);
+    if (kit_type_is_signed_integer(type)) return highest ? sign - 1 : sign;
+    return highest ? UINT64_MAX : 0;
+}
+
+void kit_op_identity(mc_op op, void *identity)
+{
+    uint64_t bits = op.kind == MC_OP_SUM ? 0 : extreme_bits(op.element.type, op.kind == MC_OP_MIN);
+    memcpy(identity, op.kind == MC_OP_CUSTOM ? op.identity : &bits, kit_element_size(op.element));
+}
+
+uint64_t kit_read_integer(mc_type type, const void *value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, value, kit_type_size(type));
+    uint64_t sign = kit_type_is_signed_integer(type) ? extreme_bits(type, false) : 0;
+    return (bits ^ sign) - sign;
+}
+
+double kit_read_float(mc_type type, const void *value)
+{
+    union {
+        uint16_t half;
+        float single;
+        double real;
+    } read = {0};
+    memcpy(&read, value, kit_type_size(type));
+    if (type == MC_F16) return mc_f16_to_float(read.half);
+    if (type == MC_BF16) return mc_bf16_to_float(read.half);
+    return type == MC_F32 ? read.single : read.real;
+}
