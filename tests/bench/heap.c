@@ -109,42 +109,115 @@ static double rounding(size_range range)
                : 1.0;
 }
 
-/* Fills a heap to 90%. With churn, it is first filled a twentieth further, replaces a fifth of its
- * blocks many times over, and then frees blocks at random: all its room is in scattered holes. */
-static mc_heap *full_heap(size_t size, size_range range, bool churn)
+static uint32_t churn_rounds(void)
+{
+    return bench_quick ? 2 : 25;
+}
+
+static void churn(mc_heap *heap, const batch *blocks, uint32_t percent, uint32_t rounds)
+{
+    static uint32_t seed;
+    while (rounds--) {
+        free_some(heap, blocks, percent, ++seed);
+        malloc_missing(heap, blocks);
+    }
+}
+
+static batch fill(mc_heap *heap, size_range range, double share)
+{
+    double bytes = (double)heap_figure(heap, MC_HEAP_SIZE) * share / rounding(range);
+    batch blocks = batch_create(count_for(range, bytes), range, 7);
+    malloc_missing(heap, &blocks);
+    return blocks;
+}
+
+/* A heap that is 90% full. A riddled one is first filled a twentieth further, replaces a fifth of
+ * its blocks many times over, and then frees blocks at random, which leaves scattered holes. */
+static mc_heap *full_heap(size_t size, size_range range, bool riddled)
 {
     mc_heap *heap = new_heap(size);
-    double bytes = (double)size * (churn ? 0.947 : 0.9) / rounding(range);
-    batch ballast = batch_create(count_for(range, bytes), range, 7);
-    malloc_missing(heap, &ballast);
-    for (uint32_t round = 1; churn && round <= (bench_quick ? 2 : 25); round++) {
-        free_some(heap, &ballast, 20, round);
-        malloc_missing(heap, &ballast);
+    batch ballast = fill(heap, range, riddled ? 0.947 : 0.9);
+    if (riddled) {
+        churn(heap, &ballast, 20, churn_rounds());
+        free_some(heap, &ballast, 5, 0);
     }
-    if (churn) free_some(heap, &ballast, 5, 0);
     batch_destroy(&ballast);
     return heap;
 }
 
+static size_t heap_size_for(size_range range)
+{
+    return scaled(range.most <= 100 ? 128 * MIB : 1024 * MIB);
+}
+
+static bool wanted(char label[static 64], const char *group, size_range range)
+{
+    snprintf(label, 64, "%s %s", group, range.label);
+    return bench_selected(label) && (!bench_quick || range.most == 1050);
+}
+
+static void check_and_destroy(row *work)
+{
+    for (size_t i = 0; i < 3; i++) {
+        BENCH_OK(mc_heap_check(work->heaps[i]));
+        BENCH_OK(mc_heap_destroy(work->heaps[i]));
+    }
+}
+
+static double sample_churn(void *data, size_t column, size_t round)
+{
+    (void)round;
+    const row *work = data;
+    mc_heap *heap = work->heaps[column];
+    uint64_t failed = heap_figure(heap, MC_HEAP_FAILED_MALLOCS);
+    double began = bench_seconds();
+    churn(heap, work->batches[column], 20, 1);
+    BENCH_CHECK(heap_figure(heap, MC_HEAP_FAILED_MALLOCS) == failed);
+    return (bench_seconds() - began) * 1e9 / (0.2 * (double)work->batches[column]->count);
+}
+
+/* The same blocks and the same churn in each column, so that only the heap's state differs. */
+static void compare_churn(void)
+{
+    static const char *const columns[] = {"9% full", "90% full", "after long churn"};
+    bench_table table = {
+        .title = "free a fifth of the blocks at random, and malloc them again: ns per block",
+        .columns = columns,
+        .column_count = 3};
+    for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
+        char label[64];
+        if (!wanted(label, "churn", *range)) continue;
+        size_t size = heap_size_for(*range) / 2;
+        row work = {{new_heap(10 * size), new_heap(size), new_heap(size)}, {0}};
+        batch blocks[3];
+        for (size_t i = 0; i < 3; i++) {
+            blocks[i] = fill(work.heaps[i], *range, i ? 0.9 : 0.09);
+            work.batches[i] = &blocks[i];
+        }
+        churn(work.heaps[2], &blocks[2], 20, 2 * churn_rounds());
+        bench_table_compare(&table, label, sample_churn, &work);
+        check_and_destroy(&work);
+        for (size_t i = 0; i < 3; i++)
+            batch_destroy(&blocks[i]);
+    }
+    bench_table_end(&table);
+}
+
 static void compare_fullness(void)
 {
-    static const char *const columns[] = {"empty", "90% full", "and churned"};
+    static const char *const columns[] = {"empty", "90% full", "and riddled"};
     bench_table table = {.title = "the same on 2% of a heap that is empty or not: ns per block",
                          .columns = columns,
                          .column_count = 3};
     for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
         char label[64];
-        snprintf(label, sizeof label, "full %s", range->label);
-        if (!bench_selected(label) || (bench_quick && range->most != 1050)) continue;
-        size_t size = scaled(range->most <= 100 ? 128 * MIB : 1024 * MIB);
+        if (!wanted(label, "full", *range)) continue;
+        size_t size = heap_size_for(*range);
         batch requests = batch_create(count_for(*range, 0.02 * (double)size), *range, 3);
         row work = {{new_heap(size), full_heap(size, *range, false), full_heap(size, *range, true)},
                     {&requests, &requests, &requests}};
         bench_table_compare(&table, label, sample_heap, &work);
-        for (size_t i = 0; i < 3; i++) {
-            BENCH_OK(mc_heap_check(work.heaps[i]));
-            BENCH_OK(mc_heap_destroy(work.heaps[i]));
-        }
+        check_and_destroy(&work);
         batch_destroy(&requests);
     }
     bench_table_end(&table);
@@ -196,8 +269,8 @@ static void compare_scale(void)
 
 int main(int argc, char **argv)
 {
-    bench_start(argc, argv, "Times malloc and free in kernels. Rows: speed, use, full, scale.",
-                NULL);
+    bench_start(argc, argv,
+                "Times malloc and free in kernels. Rows: speed, use, full, churn, scale.", NULL);
     /* mimalloc at its best: on huge pages, as the heap is, and keeping the memory that it frees. */
     setenv("MIMALLOC_LARGE_OS_PAGES", "1", 0);
     setenv("MIMALLOC_DECOMMIT_DELAY", "100000", 0);
@@ -205,6 +278,7 @@ int main(int argc, char **argv)
     compare_speed();
     measure_use();
     compare_fullness();
+    compare_churn();
     compare_scale();
     return 0;
 }

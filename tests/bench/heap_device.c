@@ -11,20 +11,24 @@ static const char source[] =
     "                    MC_GLOBAL const uint32_t *sizes)\n"
     "{\n"
     "    size_t i = mc_global_id();\n"
-    "    if (i >= n || blocks[i]) return;\n"
+    "    if (i >= n) return;\n"
     "    MC_GLOBAL uint32_t *block = (MC_GLOBAL uint32_t *)mc_heap_malloc(heap, sizes[i]);\n"
     "    if (block) *block = (uint32_t)i;\n"
     "    blocks[i] = (uint64_t)block;\n"
     "}\n"
-    "MC_KERNEL void give(mc_heap_ref heap, MC_GLOBAL uint64_t *blocks, uint64_t n,\n"
-    "                    uint32_t percent, uint32_t seed)\n"
+    "MC_KERNEL void give(mc_heap_ref heap, MC_GLOBAL uint64_t *blocks, uint64_t n)\n"
+    "{\n"
+    "    if (mc_global_id() < n) mc_heap_free(heap, (MC_GLOBAL void *)blocks[mc_global_id()]);\n"
+    "}\n"
+    "MC_KERNEL void churn(mc_heap_ref heap, MC_GLOBAL uint64_t *blocks, uint64_t n,\n"
+    "                     MC_GLOBAL const uint32_t *sizes, uint32_t percent, uint32_t seed)\n"
     "{\n"
     "    size_t i = mc_global_id();\n"
+    "    uint32_t mixed = ((uint32_t)i + seed * 0x632be5abu) * 0x9e3779b1u;\n"
     "    if (i >= n) return;\n"
-    "    if (percent < 100) {\n"
-    "        uint32_t mixed = ((uint32_t)i + seed * 0x632be5abu) * 0x9e3779b1u;\n"
-    "        if (((mixed ^ mixed >> 15) * 0x85ebca6bu >> 8) % 100 >= percent) return;\n"
-    "    }\n"
+    "    if (!percent && !blocks[i] && (blocks[i] = (uint64_t)mc_heap_malloc(heap, sizes[i])))\n"
+    "        *(MC_GLOBAL uint32_t *)blocks[i] = mixed;\n"
+    "    if (((mixed ^ mixed >> 15) * 0x85ebca6bu >> 8) % 100 >= percent) return;\n"
     "    mc_heap_free(heap, (MC_GLOBAL void *)blocks[i]);\n"
     "    blocks[i] = 0;\n"
     "}\n"
@@ -37,7 +41,7 @@ static const char source[] =
     "}\n";
 
 static mc_queue *queue;
-static mc_kernel *take, *give, *exhaust;
+static mc_kernel *take, *give, *churn, *exhaust;
 
 static void start(void)
 {
@@ -47,6 +51,7 @@ static void start(void)
     BENCH_OK(mc_program_build(bench_device(), source, NULL, &program));
     BENCH_OK(mc_program_kernel(program, "take", &take));
     BENCH_OK(mc_program_kernel(program, "give", &give));
+    BENCH_OK(mc_program_kernel(program, "churn", &churn));
     BENCH_OK(mc_program_kernel(program, "exhaust", &exhaust));
 }
 
@@ -87,16 +92,15 @@ static size_t groups(const batch *requests)
     return (requests->count + GROUP_SIZE - 1) / GROUP_SIZE;
 }
 
-void malloc_missing(mc_heap *heap, const batch *requests)
-{
-    BENCH_OK(MC_LAUNCH(queue, take, groups(requests), GROUP_SIZE, heap, requests->blocks,
-                       requests->count, requests->sizes));
-}
-
 void free_some(mc_heap *heap, const batch *requests, uint32_t percent, uint32_t seed)
 {
-    BENCH_OK(MC_LAUNCH(queue, give, groups(requests), GROUP_SIZE, heap, requests->blocks,
-                       requests->count, percent, seed));
+    BENCH_OK(MC_LAUNCH(queue, churn, groups(requests), GROUP_SIZE, heap, requests->blocks,
+                       requests->count, requests->sizes, percent, seed));
+}
+
+void malloc_missing(mc_heap *heap, const batch *requests)
+{
+    free_some(heap, requests, 0, 0);
 }
 
 uint64_t heap_figure(mc_heap *heap, mc_heap_key key)
@@ -110,8 +114,10 @@ double time_on_heap(mc_heap *heap, const batch *requests)
 {
     uint64_t failed = heap_figure(heap, MC_HEAP_FAILED_MALLOCS);
     double began = bench_seconds();
-    malloc_missing(heap, requests);
-    free_some(heap, requests, 100, 0);
+    BENCH_OK(MC_LAUNCH(queue, take, groups(requests), GROUP_SIZE, heap, requests->blocks,
+                       requests->count, requests->sizes));
+    BENCH_OK(MC_LAUNCH(queue, give, groups(requests), GROUP_SIZE, heap, requests->blocks,
+                       requests->count));
     BENCH_OK(mc_queue_wait(queue));
     double seconds = bench_seconds() - began;
     BENCH_CHECK(heap_figure(heap, MC_HEAP_FAILED_MALLOCS) == failed);

@@ -109,8 +109,7 @@ MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL void *bl
 MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL void *block)
 {
 #ifdef MC_HEAP_CACHED
-    mc_heap_cache *cache = mc_cache_of(heap);
-    if (MC_LIKELY(cache && mc_cache_free_nearby(cache, block))) return;
+    if (MC_LIKELY(mc_cache_free_nearby(heap, block))) return;
 #endif
     mc_heap_give(heap, block);
 }

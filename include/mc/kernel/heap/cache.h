@@ -25,38 +25,47 @@ typedef struct {
     uint32_t bits[MC_HEAP_MAX_SLAB_BLOCKS / 32];
 } mc_held_blocks;
 
-typedef struct __attribute__((aligned(64))) {
+typedef struct {
     uint32_t size;
     uint32_t word; /* of `ready`, that malloc is emptying */
     char *word_address;
+    mc_held_blocks ready;
 
-    /* For frees into the slab of `freed`. */
+    /* Frees are gathered into one slab. `seen` has its blocks that were found live, a word at a
+     * time, and `unfreed` those of them that have not been freed since. */
     uint32_t span;       /* its blocks start below this offset; 0 for no slab */
     uint32_t reciprocal; /* of the size, scaled by 2^32: exact for offsets inside a slab */
-    const uint32_t *slots;
-
-    mc_held_blocks freed, ready;
+    mc_held_blocks seen;
+    uint32_t unfreed[MC_HEAP_MAX_SLAB_BLOCKS / 32];
 } mc_class_cache;
 
+/* A class's distance from the start of `classes`, which spares each call a multiplication. Class 0
+ * is always empty. */
+typedef uint16_t mc_class_offset;
+
 typedef struct mc_heap_cache {
+    mc_class_cache classes[MC_HEAP_LARGE];
     mc_heap_ref heap;
     struct mc_heap_cache *next;
-    void (*empty_all)(struct mc_heap_cache *); /* so that only users of a heap compile that code */
-    uint32_t alignment_mask;
+    void (*empty_all)(struct mc_heap_cache *);  /* so that only users of a heap compile that code */
     uint32_t in_use[(MC_HEAP_LARGE + 31) / 32]; /* a bit for each class that may hold something */
     mc_run spare;
-    uint32_t next_spare;               /* pages; doubles, so that small kernels hold little */
-    uint8_t guesses[MC_CACHE_GUESSES]; /* by page address: the class whose frees may go there */
-    mc_class_cache classes[MC_HEAP_LARGE];
+    uint32_t next_spare;     /* pages; doubles, so that small kernels hold little */
+    uint32_t alignment_mask; /* that `by_size` was filled for */
+    mc_class_offset by_size[MC_HEAP_MAX_SMALL / 16];
+    mc_class_offset by_page[MC_CACHE_GUESSES]; /* a guess at the class that gathers frees there */
 } mc_heap_cache;
 
-/* Hides where the pointer came from, so that the compiler keeps it instead of deriving each field's
- * address anew. */
-MC_HOT_FUNCTION mc_class_cache *mc_cache_class(mc_heap_cache *cache, uint32_t size_class)
+_Static_assert(sizeof(mc_class_cache) * MC_HEAP_LARGE <= 0xffff, "an offset reaches every class");
+
+MC_HOT_FUNCTION mc_class_offset mc_cache_offset(uint32_t size_class)
 {
-    mc_class_cache *own = &cache->classes[size_class];
-    __asm__("" : "+r"(own));
-    return own;
+    return (mc_class_offset)(size_class * sizeof(mc_class_cache));
+}
+
+MC_HOT_FUNCTION mc_class_cache *mc_cache_class(mc_heap_cache *cache, mc_class_offset offset)
+{
+    return (mc_class_cache *)((char *)cache->classes + offset);
 }
 
 /* Frees the blocks, with one subtraction from the slab's count. */
@@ -85,9 +94,13 @@ MC_HOT_FUNCTION void mc_held_aim(mc_heap_ref heap, mc_held_blocks *held, uint32_
     held->state = state;
 }
 
-MC_HOT_FUNCTION void mc_cache_send_frees(mc_heap_ref heap, mc_class_cache *own)
+MC_FUNCTION void mc_cache_send_frees(mc_heap_ref heap, mc_class_cache *own)
 {
-    mc_held_release(heap, &own->freed);
+    for (uint32_t words = own->seen.words; words; words &= words - 1) {
+        own->seen.bits[mc_lowest_bit(words)] &= ~own->unfreed[mc_lowest_bit(words)];
+        own->unfreed[mc_lowest_bit(words)] = 0;
+    }
+    mc_held_release(heap, &own->seen);
     own->span = 0;
 }
 
@@ -106,7 +119,7 @@ MC_COLD_FUNCTION bool mc_cache_empty(mc_heap_cache *cache)
             mc_class_cache *own = &cache->classes[word * 32 + mc_lowest_bit(bits)];
             mc_cache_send_frees(cache->heap, own);
             mc_held_release(cache->heap, &own->ready);
-            own->ready.slab = 0;
+            own->ready.state = 0;
             held = true;
         }
         cache->in_use[word] = 0;
@@ -129,6 +142,16 @@ MC_FUNCTION void mc_heap_flush(void)
     mc_port_thread_word = NULL;
 }
 
+MC_FUNCTION void mc_cache_index_sizes(mc_heap_cache *cache, uint32_t alignment_mask)
+{
+    cache->alignment_mask = alignment_mask;
+    for (uint32_t last_byte = 15; last_byte < MC_HEAP_MAX_SMALL; last_byte += 16) {
+        uint32_t aligned = last_byte | alignment_mask;
+        cache->by_size[last_byte / 16] =
+            aligned < MC_HEAP_MAX_SMALL ? mc_cache_offset(mc_heap_class_of(aligned)) : 0;
+    }
+}
+
 MC_COLD_FUNCTION mc_heap_cache *mc_cache_attach(mc_heap_ref heap)
 {
     static __thread mc_heap_cache caches[MC_CACHE_HEAPS];
@@ -142,7 +165,8 @@ MC_COLD_FUNCTION mc_heap_cache *mc_cache_attach(mc_heap_ref heap)
     cache->heap = heap;
     cache->next = NULL;
     cache->empty_all = mc_cache_empty_all;
-    cache->alignment_mask = heap->alignment_mask;
+    if (cache->alignment_mask != heap->alignment_mask)
+        mc_cache_index_sizes(cache, heap->alignment_mask);
     if (last)
         last->next = cache;
     else
@@ -219,9 +243,10 @@ MC_FUNCTION void mc_cache_claim(mc_heap_ref heap, mc_class_cache *own, mc_grant 
 
 MC_COLD_FUNCTION void mc_cache_next_slab(mc_heap_cache *cache, uint32_t size_class)
 {
+    if (!size_class) return;
     mc_heap_ref heap = cache->heap;
     mc_class_cache *own = mc_cache_use(cache, size_class);
-    uint32_t near = own->span ? own->freed.slab : own->ready.slab;
+    uint32_t near = own->span ? own->seen.slab : own->ready.state ? own->ready.slab : MC_HEAP_NONE;
     mc_cache_send_frees(heap, own);
     mc_grant grant = mc_class_reserve_listed(heap, size_class, MC_ROOM_CRUMBS,
                                              heap->plans[size_class].batch, near);
@@ -247,11 +272,8 @@ MC_HOT_FUNCTION bool mc_cache_next_word(mc_heap_cache *cache, mc_class_cache *ow
 MC_HOT_FUNCTION char *mc_cache_malloc(mc_heap_ref heap, uint64_t size)
 {
     mc_heap_cache *cache = mc_cache_of(heap);
-    if (!MC_LIKELY(cache)) return NULL;
-    uint64_t last_byte = mc_heap_last_byte(size, cache->alignment_mask);
-    if (!MC_LIKELY(last_byte < MC_HEAP_MAX_SMALL)) return NULL;
-    uint32_t size_class = mc_heap_class_of((uint32_t)last_byte);
-    mc_class_cache *own = mc_cache_class(cache, size_class);
+    if (!MC_LIKELY(cache && size - 1 < MC_HEAP_MAX_SMALL)) return NULL;
+    mc_class_cache *own = mc_cache_class(cache, cache->by_size[(size - 1) / 16]);
     if (!MC_LIKELY(own->ready.bits[own->word]) && !mc_cache_next_word(cache, own)) return NULL;
     uint32_t bits = own->ready.bits[own->word];
     own->ready.bits[own->word] = bits & (bits - 1);
@@ -261,33 +283,46 @@ MC_HOT_FUNCTION char *mc_cache_malloc(mc_heap_ref heap, uint64_t size)
 /* The bits of a word of a slab's slots that are set only because this worker holds the blocks. */
 MC_HOT_FUNCTION uint32_t mc_cache_held(const mc_class_cache *own, uint32_t slab, uint32_t word)
 {
-    return (own->freed.slab == slab ? own->freed.bits[word] : 0) |
+    return (own->seen.slab == slab ? own->seen.bits[word] & ~own->unfreed[word] : 0) |
            (own->ready.slab == slab ? own->ready.bits[word] : 0);
 }
 
-MC_HOT_FUNCTION uint8_t *mc_cache_guess(mc_heap_cache *cache, const void *address)
+MC_HOT_FUNCTION mc_class_offset *mc_cache_guess(mc_heap_cache *cache, const void *address)
 {
-    return &cache->guesses[(uintptr_t)address / MC_HEAP_PAGE % MC_CACHE_GUESSES];
+    return &cache->by_page[(uintptr_t)address / MC_HEAP_PAGE % MC_CACHE_GUESSES];
+}
+
+MC_HOT_FUNCTION void mc_cache_see_word(mc_heap_ref heap, mc_class_cache *own, uint32_t word)
+{
+    uint32_t slab = own->seen.slab;
+    uint32_t live =
+        mc_atomic_load(mc_heap_slots(heap, slab) + word) & ~mc_cache_held(own, slab, word);
+    own->seen.bits[word] = (own->seen.bits[word] & ~own->unfreed[word]) | live;
+    own->seen.words |= 1u << word;
+    own->unfreed[word] = live;
 }
 
 /* Takes a live block of the slab that the class gathers frees for. Anything else is refused now,
  * before a later malloc could make it look good. */
-MC_HOT_FUNCTION bool mc_cache_gather(mc_class_cache *own, const void *block)
+MC_HOT_FUNCTION bool mc_cache_gather(mc_heap_ref heap, mc_class_cache *own, const void *block)
 {
-    uint64_t offset = (uintptr_t)block - (uintptr_t)own->freed.address;
-    if (!MC_LIKELY(offset < own->span)) return false;
+    uint64_t offset = (uintptr_t)block - (uintptr_t)own->seen.address;
     uint64_t scaled = offset * own->reciprocal;
+    if (!MC_LIKELY(offset < own->span && (uint32_t)scaled < own->reciprocal)) return false;
     uint32_t word = (uint32_t)(scaled >> 32) / 32, bit = 1u << (scaled >> 32) % 32;
-    uint32_t live = mc_atomic_load(own->slots + word) & ~mc_cache_held(own, own->freed.slab, word);
-    if (!MC_LIKELY((uint32_t)scaled < own->reciprocal && (live & bit))) return false;
-    own->freed.bits[word] |= bit;
-    own->freed.words |= 1u << word;
+    if (!MC_LIKELY(own->unfreed[word] & bit)) {
+        mc_cache_see_word(heap, own, word);
+        if (!(own->unfreed[word] & bit)) return false;
+    }
+    own->unfreed[word] ^= bit;
     return true;
 }
 
-MC_HOT_FUNCTION bool mc_cache_free_nearby(mc_heap_cache *cache, const void *block)
+MC_HOT_FUNCTION bool mc_cache_free_nearby(mc_heap_ref heap, const void *block)
 {
-    return mc_cache_gather(mc_cache_class(cache, *mc_cache_guess(cache, block)), block);
+    mc_heap_cache *cache = mc_cache_of(heap);
+    return MC_LIKELY(cache) &&
+           mc_cache_gather(heap, mc_cache_class(cache, *mc_cache_guess(cache, block)), block);
 }
 
 /* Frees a block of any slab. Returns whether it was live. */
@@ -296,19 +331,18 @@ MC_FUNCTION bool mc_cache_free(mc_heap_cache *cache, mc_place place, const void 
     mc_heap_ref heap = cache->heap;
     uint32_t size_class = mc_state_class(place.state);
     mc_class_cache *own = mc_cache_use(cache, size_class);
-    if (!own->span || own->freed.slab != place.run ||
-        (own->freed.state ^ place.state) & ~MC_HEAP_COUNT_MASK) {
-        mc_cache_send_frees(heap, own);
-        mc_held_aim(heap, &own->freed, place.run, place.state);
-        own->span = mc_state_pages(place.state) * MC_HEAP_PAGE - own->size + 1;
-        own->slots = mc_heap_slots(heap, place.run);
-    } else {
+    if (own->span && own->seen.slab == place.run &&
+        !((own->seen.state ^ place.state) & ~MC_HEAP_COUNT_MASK)) {
         /* A second free into the slab: expect more. */
         for (uint32_t offset = 0; offset < own->span; offset += MC_HEAP_PAGE)
-            *mc_cache_guess(cache, own->freed.address + offset) = (uint8_t)size_class;
+            *mc_cache_guess(cache, own->seen.address + offset) = mc_cache_offset(size_class);
+        return mc_cache_gather(heap, own, block);
     }
-    if (mc_cache_gather(own, block)) return true;
-    if (!own->freed.words) own->span = 0; /* only a gathered block keeps the slab alive */
+    mc_cache_send_frees(heap, own);
+    mc_held_aim(heap, &own->seen, place.run, place.state);
+    own->span = mc_state_pages(place.state) * MC_HEAP_PAGE - own->size + 1;
+    if (mc_cache_gather(heap, own, block)) return true;
+    mc_cache_send_frees(heap, own); /* only a gathered block keeps the slab alive */
     return false;
 }
 
