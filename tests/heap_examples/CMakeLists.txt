@@ -61,12 +61,13 @@ if(TARGET mc_doubles)
     ${CMAKE_COMMAND} -E env MC_DOUBLES_RECORD= $<TARGET_FILE:heap_cuda_simulated>)
 endif()
 
-# mc/kernel.h in a user's strict build. The object library brings the files before clang-tidy.
-add_library(kernel_header_units OBJECT allocating_unit.c freeing_unit.c)
-target_link_libraries(kernel_header_units PRIVATE mc::loader)
 if(MC_SANITIZE) # a user's program cannot load sanitized libraries
   return()
 endif()
+
+# mc/kernel.h in a user's strict build. The object library brings the files before clang-tidy.
+add_library(kernel_header_units OBJECT allocating_unit.c freeing_unit.c)
+target_link_libraries(kernel_header_units PRIVATE mc::loader)
 
 function(add_compiler_test name compiler)
   if(compiler)
