@@ -1,7 +1,36 @@
 # The evidence that the heap is right under concurrency.
 
-add_library(heap_rig STATIC rig.c)
+add_library(heap_rig STATIC rig.c ledger.c)
+mc_embed(heap_rig traffic_kernels traffic_kernels.h FLATTEN)
 target_link_libraries(heap_rig PUBLIC mc_bench)
+
+# On the CPU
+
+if(TARGET mc_adapter_native_cpu)
+  foreach(name stalls threads)
+    add_executable(heap_${name} ${name}.c)
+    target_link_libraries(heap_${name} PRIVATE heap_rig)
+    add_dependencies(heap_${name} mc_adapter_native_cpu)
+    add_test(NAME heap.${name} COMMAND heap_${name})
+    set_tests_properties(heap.${name} PROPERTIES TIMEOUT 300
+      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4")
+  endforeach()
+  set_tests_properties(heap.threads PROPERTIES LABELS tsan)
+  target_compile_options(heap_stalls PRIVATE -fno-inline)
+
+  if(NOT MC_SANITIZE MATCHES thread)
+    target_compile_definitions(heap_threads PRIVATE FORKS=4)
+  else()
+    # ThreadSanitizer ends a forked child that starts a thread.
+    target_compile_definitions(heap_threads PRIVATE FORKS=0)
+    # gcc warns that it does not understand mc_fence, on which no payload depends.
+    target_compile_options(heap_rig PUBLIC $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+    add_test(NAME heap.threads.planted_race COMMAND heap_threads relaxed)
+    set_tests_properties(heap.threads.planted_race PROPERTIES LABELS tsan TIMEOUT 60
+      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4"
+      PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
+  endif()
+endif()
 
 # On the simulated GPU
 
@@ -22,4 +51,49 @@ if(TARGET mc_doubles AND TARGET mc_adapter_cuda)
   add_simulated_program(bench_heap_counts counts.c)
   mc_embed(bench_heap_counts heap_kernels ../cuda/bench/heap_kernels.cu)
   add_simulated_test(counts bench_heap_counts --quick --only "256 B")
+
+  add_simulated_program(heap_early early.c)
+  add_simulated_test(early_failure heap_early --quick)
+
+  add_simulated_program(heap_schedules schedules.c)
+  mc_embed(heap_schedules kernel_header ${PROJECT_SOURCE_DIR}/include/mc/kernel.h FLATTEN)
+  add_simulated_test(schedules heap_schedules)
+
+  # The real NVRTC need not see these programs, and sanitizers do not see into them.
+  if(NOT MC_SANITIZE)
+    list(APPEND on_doubles MC_DOUBLES_RECORD= MC_DOUBLES_TIMEOUT=5)
+    foreach(plant retire mark)
+      add_simulated_test(schedules.planted_${plant} heap_schedules ${plant} 2000)
+      set_tests_properties(heap.schedules.planted_${plant} PROPERTIES
+        PASS_REGULAR_EXPRESSION "Caught by the episode")
+    endforeach()
+  endif()
+endif()
+
+# The models. A sanitizer build would only search them again.
+
+find_program(MC_SPIN spin)
+if(NOT MC_SPIN)
+  message(STATUS "The heap's models are off: spin was not found")
+elseif(NOT MC_SANITIZE)
+  function(add_model_test name expected model)
+    set(folder ${CMAKE_CURRENT_SOURCE_DIR}/models)
+    add_test(NAME heap.model.${name}
+             COMMAND ${folder}/verify.sh ${expected} ${folder}/${model}.pml ${ARGN})
+    set_tests_properties(heap.model.${name} PROPERTIES
+      ENVIRONMENT "SPIN=${MC_SPIN};CC=${CMAKE_C_COMPILER}" TIMEOUT 300)
+  endfunction()
+
+  # Every FAULT_ that a model names must be found.
+  foreach(model slabs hints)
+    add_model_test(${model} sound ${model})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/${model}.pml)
+    file(READ models/${model}.pml text)
+    string(REGEX MATCHALL "FAULT_[A-Z_]+" faults "${text}")
+    list(REMOVE_DUPLICATES faults)
+    foreach(fault IN LISTS faults)
+      string(TOLOWER ${fault} name)
+      add_model_test(${model}.${name} faulty ${model} -D${fault})
+    endforeach()
+  endforeach()
 endif()

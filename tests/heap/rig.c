@@ -1,7 +1,18 @@
 #include "rig.h"
 
+#include <mc/kernel.h>
+#include <stdlib.h>
+
 mc_queue *rig_queue;
 static mc_program *program;
+
+unsigned long rig_number(const char *text)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1) bench_fail("\"%s\" is no positive number", text);
+    return (unsigned long)number;
+}
 
 void rig_start(const char *source, const char *options)
 {
@@ -61,6 +72,14 @@ uint64_t rig_available(mc_heap *heap, size_t size)
     uint64_t count;
     BENCH_OK(mc_heap_available(heap, size, &count));
     return count;
+}
+
+uint64_t rig_slab_bytes(mc_heap *heap, uint32_t size)
+{
+    mc_heap_ref ref = mc_heap_address(heap);
+    mc_heap_class_plan plan;
+    rig_copy(&plan, &ref->plans[mc_heap_class_of(size - 1)], sizeof plan);
+    return (uint64_t)plan.slab_pages * MC_HEAP_PAGE;
 }
 
 void rig_expect_empty(mc_heap *heap)

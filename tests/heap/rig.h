@@ -10,6 +10,9 @@
 
 extern mc_queue *rig_queue;
 
+/* A positive number from the command line. */
+unsigned long rig_number(const char *text);
+
 /* Builds the program on the default device. */
 void rig_start(const char *source, const char *options);
 void rig_stop(void);
@@ -28,6 +31,9 @@ void rig_copy(void *to, const void *from, size_t size);
 mc_heap *rig_heap(size_t size);
 uint64_t rig_figure(mc_heap *heap, mc_heap_key key);
 uint64_t rig_available(mc_heap *heap, size_t size);
+
+/* The length of a full slab for blocks of `size` bytes. */
+uint64_t rig_slab_bytes(mc_heap *heap, uint32_t size);
 
 /* The heap is sound, holds no block, and is one free run again. */
 void rig_expect_empty(mc_heap *heap);
