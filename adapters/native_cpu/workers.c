@@ -261,3 +261,8 @@ mc_status cpu_workers_configure(uint32_t count)
     thread_count = count;
     return pthread_atfork(NULL, NULL, forget_workers) == 0 ? MC_OK : kit_fail_host_memory();
 }
+
+uint32_t cpu_workers_count(void)
+{
+    return thread_count;
+}

@@ -14,6 +14,9 @@ typedef void cpu_task(void *data, cpu_share *share);
 /* Called once, before any job. Starts no thread. */
 mc_status cpu_workers_configure(uint32_t count);
 
+/* As configured: with the caller. */
+uint32_t cpu_workers_count(void);
+
 /* Returns when units 0 to `count` - 1 are done, with all that the task wrote visible. A claim has
  * at most `longest_run` units. Any thread may call this at any time; if no worker is free or can be
  * started, the caller does it all. Tasks run with the default rounding and handling of subnormals.
