@@ -25,6 +25,26 @@
 #define MC_PORT_HAS_DOUBLE 1
 #endif
 
+/* Those of `lanes` whose value agrees with this lane's in the one bit of `mask`. From the C form,
+ * NVIDIA's compilers test the bit twice, which makes a radix rank half as long again. */
+MC_PRIMITIVE uint32_t mc_port_match_bit(uint32_t lanes, uint32_t value, uint32_t mask)
+{
+#if defined(__CUDA_ARCH__) && defined(__CUDACC_VER_MAJOR__)
+    uint32_t votes;
+    asm volatile("{ .reg .pred set; .reg .b32 bit;"
+                 "  and.b32 bit, %2, %3;"
+                 "  setp.ne.b32 set, bit, 0;"
+                 "  vote.sync.ballot.b32 %0, set, %1;"
+                 "  @!set not.b32 %0, %0; }"
+                 : "=r"(votes)
+                 : "r"(lanes), "r"(value), "r"(mask));
+    return votes & lanes;
+#else
+    uint32_t votes = mc_port_ballot(lanes, (value & mask) != 0);
+    return (value & mask ? votes : ~votes) & lanes;
+#endif
+}
+
 #if MC_WARP_SIZE == 1
 #define mc_port_shuffle_up(lanes, value, distance) ((void)(distance), (value))
 #endif

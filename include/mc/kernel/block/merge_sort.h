@@ -15,7 +15,8 @@
 #define MC_KERNEL_BLOCK_MERGE_SORT_H
 
 /* name_path searches the merge path: of the first `outputs` results, how many are the left run's.
- * Neither function reads outside the runs, even if LESS is no order. */
+ * Neither function reads outside the runs, even if LESS is no order. The steps select and do not
+ * branch, so that a warp's lanes stay together. */
 #define MC_MERGE_STEP(name, K, LESS, ITEMS) \
     MC_PRIMITIVE uint32_t name##_path(MC_LOCAL const K *runs, uint32_t middle, uint32_t end, \
                                       uint32_t outputs) \
@@ -43,32 +44,33 @@
           right_key = runs[mc_min_u32(right, end - 1)]; \
         MC_UNROLL \
         for (uint32_t i = 0; i < (ITEMS); i++) { \
-            if (first + i >= end) continue; \
-            bool from_right = right < end && (left >= middle || LESS(right_key, left_key)); \
-            keys[i] = from_right ? right_key : left_key; \
-            sources[i] = from_right ? right++ : left++; \
+            bool right_is_less = LESS(right_key, left_key); \
+            bool from_right = (right < end) & ((left >= middle) | right_is_less); \
+            if (first + i < end) keys[i] = from_right ? right_key : left_key; \
+            sources[i] = from_right ? right : left; \
             K next = runs[mc_min_u32(sources[i] + 1, end - 1)]; \
-            if (from_right) \
-                right_key = next; \
-            else \
-                left_key = next; \
+            left += !from_right; \
+            right += from_right; \
+            left_key = from_right ? left_key : next; \
+            right_key = from_right ? next : right_key; \
         } \
     }
 
-/* The sorts of one work-item's first `count` items. Exchanges of neighbours keep items in
+/* The sorts of one work-item's valid items. Exchanges of neighbours keep items in
  * registers, but their number grows with the square, so a team of one merges instead. */
-#define MC_ITEM_SORT(name, K, V, LESS, ITEMS) \
+#define MC_ITEM_SORT(name, K, V, LESS, WIDTH, ITEMS) \
     MC_PRIMITIVE void name##_sort_by_exchanges(K *keys, V *values, uint32_t count) \
     { \
         MC_UNROLL \
         for (uint32_t round = 0; round < (ITEMS); round++) { \
             MC_UNROLL \
             for (uint32_t i = round % 2; i + 1 < (ITEMS); i += 2) { \
-                if (i + 1 >= count || !(LESS(keys[i + 1], keys[i]))) continue; \
-                K key = keys[i]; \
-                keys[i] = keys[i + 1]; \
-                keys[i + 1] = key; \
-                if (!values) continue; \
+                uint32_t index = mc_blocked_index(WIDTH, ITEMS, i + 1); \
+                K first = keys[i], second = keys[i + 1]; \
+                bool swap = mc_is_valid(index, count, (WIDTH) * (ITEMS)) && LESS(second, first); \
+                keys[i] = swap ? second : first; \
+                keys[i + 1] = swap ? first : second; \
+                if (!values || !swap) continue; \
                 V value = values[i]; \
                 values[i] = values[i + 1]; \
                 values[i + 1] = value; \
@@ -114,7 +116,7 @@
     } name##_storage; \
 \
     MC_MERGE_STEP(name, K, LESS, ITEMS) \
-    MC_ITEM_SORT(name, K, V, LESS, ITEMS) \
+    MC_ITEM_SORT(name, K, V, LESS, WIDTH, ITEMS) \
 \
     MC_PRIMITIVE void name##_round(MC_LOCAL name##_storage *storage, K *keys, V *values, \
                                    uint32_t count, uint32_t holders) \
@@ -148,8 +150,7 @@
             name##_sort_alone(storage, keys, values, count); \
             return; \
         } \
-        name##_sort_by_exchanges(keys, values, \
-                                 count - mc_min_u32(mc_blocked_index(WIDTH, ITEMS, 0), count)); \
+        name##_sort_by_exchanges(keys, values, count); \
         uint32_t longest = (WIDTH) > 32 || MC_TEAM_IN_WARP(WIDTH) ? count : (WIDTH) * (ITEMS); \
         MC_PORT_KEEP_LOOP \
         for (uint32_t holders = 1; holders * (ITEMS) < longest; holders *= 2) \

@@ -15,11 +15,8 @@ MC_PRIMITIVE uint32_t mc_digit_peers(uint32_t lanes, uint32_t digit, uint32_t bi
 {
     uint32_t peers = lanes;
     MC_UNROLL
-    for (uint32_t bit = 0; bit < bits; bit++) {
-        bool set = digit & 1u << bit;
-        uint32_t votes = mc_port_ballot(lanes, set);
-        peers &= set ? votes : ~votes;
-    }
+    for (uint32_t bit = 0; bit < bits; bit++)
+        peers &= mc_port_match_bit(lanes, digit, 1u << bit);
     return peers;
 }
 
