@@ -36,6 +36,8 @@ if(heap_sources)
   mc_add_bench(heap ${heap_sources})
 endif()
 
+add_subdirectory(algorithms)
+
 # The peaks show that a block freed but never allocated counts, and that frees come first.
 set(traces ${CMAKE_CURRENT_SOURCE_DIR}/traces)
 mc_add_bench_test(traces pool ${traces}/events.csv ${traces}/lifetimes.csv)

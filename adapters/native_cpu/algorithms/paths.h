@@ -1,7 +1,7 @@
 /* Vector paths. A source file whose name ends in _path.c is compiled once for each: for x86-64-v4
  * (AVX-512 F, BW, CD, DQ and VL), for x86-64-v3 (AVX2, BMI2 and F16C), and with no option at all,
  * which is the only path on Arm. It tells them apart by CPU_VECTOR_BYTES, and names what it exports
- * with CPU_ON_PATH. Multiplications and additions are never fused, so all paths round alike. */
+ * with CPU_ON_PATH. */
 #ifndef CPU_PATHS_H
 #define CPU_PATHS_H
 

@@ -1,0 +1,27 @@
+/* The histogram's loops. */
+#ifndef CPU_BINS_H
+#define CPU_BINS_H
+
+#include "paths.h"
+
+/* Neighbouring samples are counted in different copies of a small table, so that equal ones do not
+ * wait for each other. */
+#define CPU_TABLE_COPIES 4
+
+typedef struct {
+    double lower, upper;
+    uint32_t bins;
+} cpu_even_bins;
+
+typedef const struct {
+    /* Each sample's bin, as mc_histogram_even defines it for floats; `bins` for one outside. */
+    void (*place)(cpu_even_bins bins, const double *samples, size_t n, uint32_t *places);
+    /* These add to CPU_TABLE_COPIES tables that start `stride` counters apart, which may be 0. */
+    void (*count_places)(const uint32_t *places, size_t n, uint32_t *tables, size_t stride);
+    void (*count_bytes)(const uint8_t *bytes, size_t n, uint32_t *tables, size_t stride);
+    /* Adds the first `n` counters of each copy to `counts`. */
+    void (*add_up)(const uint32_t *tables, size_t stride, size_t n, uint64_t *counts);
+} cpu_binner;
+CPU_DECLARE_PATHS(cpu_binner, cpu_binning);
+
+#endif

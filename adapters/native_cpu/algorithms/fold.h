@@ -1,0 +1,33 @@
+/* The built-in operators' loops over lanes: integers or floats of 4 or 8 bytes. Other items are
+ * converted first (operator.h). A single lane travels as the low bits of a uint64_t. The grouping
+ * of the operations depends on the path and on `n`, but not on any address. */
+#ifndef CPU_FOLD_H
+#define CPU_FOLD_H
+
+#include "paths.h"
+
+typedef struct {
+    bool exclusive;
+    bool streaming; /* writes past the cache, if `out` is aligned for that */
+    size_t ahead;   /* how many bytes after each item to prefetch */
+} cpu_scan_mode;
+
+typedef struct {
+    size_t size; /* of a lane */
+    uint64_t identity;
+    uint64_t (*combine)(uint64_t earlier, uint64_t later);
+    uint64_t (*reduce)(const void *in, size_t n);
+    /* The scans put `carry` before the items, work in place, and give the next carry. */
+    uint64_t (*scan)(const void *in, size_t n, void *out, uint64_t carry, cpu_scan_mode mode);
+    /* Inclusive, and afresh at each item whose flag in `heads` is not 0. */
+    uint64_t (*scan_runs)(const void *in, const uint8_t *heads, size_t n, void *out,
+                          uint64_t carry);
+    /* The position of the first item that equals `lane`, or `n`. */
+    size_t (*find)(const void *in, size_t n, uint64_t lane);
+} cpu_fold;
+
+/* By operator and type of lane. Signed sums are left to the unsigned ones. */
+typedef const cpu_fold *const cpu_fold_table[MC_OP_CUSTOM][MC_F64 + 1];
+CPU_DECLARE_PATHS(cpu_fold_table, cpu_folds);
+
+#endif

@@ -1,0 +1,53 @@
+/* Scans. A tile is reduced, adds its total to the chain's, and is then scanned from the cache, so
+ * memory is read once. */
+#include "algorithms/jobs.h"
+#include "operator.h"
+#include "tiles.h"
+#include "workers.h"
+
+typedef struct {
+    const kit_scan_job *job;
+    cpu_operator op;
+    cpu_scan_mode mode;
+    uint64_t carry; /* under the chain's lock: the total of the tiles so far */
+} scanning;
+
+static void scan_tile(void *data, const cpu_tile *tile)
+{
+    scanning *self = data;
+    uint64_t total = cpu_operator_reduce(&self->op, self->job->in, tile->first, tile->end);
+    cpu_chain_enter(tile);
+    uint64_t carry = self->carry;
+    self->carry = self->op.fold->combine(carry, total);
+    cpu_chain_leave(tile);
+    cpu_operator_scan(&self->op, self->job->in, tile->first, tile->end, self->job->out, carry,
+                      self->mode);
+}
+
+static void scan(void *data)
+{
+    scanning *self = data;
+    const kit_scan_job *job = self->job;
+    if (job->n * self->op.fold->size < CPU_PARALLEL_BYTES)
+        cpu_operator_scan(&self->op, job->in, 0, job->n, job->out, self->carry, self->mode);
+    else
+        cpu_chain_run(job->n, CPU_TILE_BYTES / self->op.fold->size, scan_tile, self);
+}
+
+mc_status adapter_scan(mc_queue *queue, const kit_scan_job *job)
+{
+    if (job->options.keys || !cpu_is_built_in(&job->op)) return kit_portable_scan(queue, job);
+    scanning self = {.job = job, .carry = cpu_operator_start(&job->op, job->options.initial)};
+    cpu_operator_init(&self.op, &job->op);
+    /* An initial NaN is skipped like any other. */
+    if (job->op.kind != MC_OP_SUM)
+        self.carry = self.op.fold->combine(self.op.fold->identity, self.carry);
+    self.mode.exclusive = job->options.exclusive;
+    if (job->n * self.op.out_size >= CPU_STREAMING_BYTES) {
+        self.mode.streaming = job->in != job->out;
+        /* Threads take turns, so this is most likely each one's next tile. */
+        self.mode.ahead = CPU_TILE_BYTES * cpu_workers_count();
+    }
+    cpu_in_turn(queue, scan, &self);
+    return MC_OK;
+}

@@ -1,0 +1,219 @@
+/* Selection by flags, unique, reduce by key and run lengths. Each keeps some items of one or two
+ * columns. Reduce by key keeps each run's first key, and its last value after a scan of the runs.
+ *
+ * A tile gathers what it keeps in its thread's buffers, learns its place from the chain, and copies
+ * them there. By then all earlier tiles have been read, so it may overwrite them. */
+#include <stdalign.h>
+#include <string.h>
+
+#include "algorithms/jobs.h"
+#include "algorithms/work.h"
+#include "compact.h"
+#include "operator.h"
+#include "slots.h"
+#include "tiles.h"
+#include "workers.h"
+
+enum { KEYS, VALUES, COLUMNS };
+
+typedef struct {
+    const char *in;
+    char *out;
+    size_t size; /* of an item in a buffer; 0 if the column is not kept */
+} column;
+
+/* What some items come to. */
+typedef struct {
+    size_t kept[COLUMNS]; /* when reducing, these differ by the runs that are open at the ends */
+    uint64_t carry;       /* when reducing: the last run's total so far */
+} outcome;
+
+typedef struct {
+    size_t n;
+    const uint8_t *flags; /* NULL to keep the first of each run of keys */
+    mc_type key_type;
+    column columns[COLUMNS];
+    cpu_operator op; /* without a fold, values are not reduced */
+    uint64_t *count;
+
+    size_t tile_items; /* 0 for a job too small to share */
+    char *buffers;     /* for each thread, a tile of each column */
+    outcome so_far;    /* under the chain's lock */
+} selection;
+
+static size_t row_size(const selection *job)
+{
+    return job->columns[KEYS].size + job->columns[VALUES].size;
+}
+
+/* Flags `n` keys and the one after them. The places before and after the input start runs. */
+static void mark_heads(const selection *job, size_t first, size_t n, uint8_t *heads)
+{
+    size_t skipped = first == 0, end = cpu_least(first + n + (job->op.fold != NULL), job->n);
+    const char *keys = job->columns[KEYS].in + (first + skipped) * kit_type_size(job->key_type);
+    heads[0] = heads[n] = 1;
+    CPU_CHOSEN(cpu_compaction)
+        ->mark_heads(job->key_type, keys, end - first - skipped, heads + skipped);
+}
+
+static void keep(const selection *job, int which, size_t first, size_t n, const uint8_t *flags,
+                 char *to, outcome *result)
+{
+    const column *from = &job->columns[which];
+    if (!from->size) return;
+    result->kept[which] += CPU_CHOSEN(cpu_compaction)
+                               ->compress(from->size, from->in + first * from->size, flags, n,
+                                          to + result->kept[which] * from->size);
+}
+
+/* A buffer gets lanes, since its first one still lacks the earlier tiles' part of its run. */
+static void keep_totals(const selection *job, size_t first, size_t n, const uint8_t *heads,
+                        char *to, outcome *result)
+{
+    const cpu_operator *op = &job->op;
+    cpu_block block;
+    const void *lanes = cpu_operator_lanes(op, job->columns[VALUES].in, first, n, &block);
+    result->carry = op->fold->scan_runs(lanes, heads, n, &block, result->carry);
+    bool narrows = op->narrow && !job->buffers;
+    char *totals = narrows ? block.bytes : to + result->kept[VALUES] * op->fold->size;
+    size_t count =
+        CPU_CHOSEN(cpu_compaction)->compress(op->fold->size, &block, heads + 1, n, totals);
+    if (narrows) cpu_operator_store(op, totals, count, to, result->kept[VALUES]);
+    result->kept[VALUES] += count;
+}
+
+static outcome gather(const selection *job, size_t first, size_t end, char *keys, char *values)
+{
+    outcome result = {.carry = job->op.fold ? job->op.fold->identity : 0};
+    if (job->flags) {
+        keep(job, KEYS, first, end - first, job->flags + first, keys, &result);
+        return result;
+    }
+    for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
+        alignas(64) uint8_t heads[CPU_BLOCK + 1];
+        mark_heads(job, first, n, heads);
+        keep(job, KEYS, first, n, heads, keys, &result);
+        if (job->op.fold)
+            keep_totals(job, first, n, heads, values, &result);
+        else
+            keep(job, VALUES, first, n, heads, values, &result);
+    }
+    return result;
+}
+
+static void deliver(const selection *job, int which, const char *buffer, size_t place, size_t count)
+{
+    const column *to = &job->columns[which];
+    if (!to->size) return;
+    if (which == VALUES && job->op.narrow)
+        cpu_operator_store(&job->op, buffer, count, to->out, place);
+    else if (job->n * row_size(job) >= CPU_STREAMING_BYTES)
+        CPU_CHOSEN(cpu_compaction)
+            ->stream_out(to->out + place * to->size, buffer, count * to->size);
+    else
+        memcpy(to->out + place * to->size, buffer, count * to->size);
+}
+
+static bool starts_run(const selection *job, size_t position)
+{
+    uint8_t heads[2];
+    mark_heads(job, position, 0, heads);
+    return heads[0];
+}
+
+/* Adds the earlier tiles' carry to the tile's first run, and gives the carry after the tile. */
+static uint64_t join_runs(const selection *job, const cpu_tile *tile, const outcome *own,
+                          char *totals, uint64_t carry)
+{
+    const cpu_fold *fold = job->op.fold;
+    if (own->kept[VALUES] == 0) {
+        carry = fold->combine(carry, own->carry);
+    } else {
+        uint64_t total = 0;
+        memcpy(&total, totals, fold->size);
+        total = fold->combine(carry, total);
+        memcpy(totals, &total, fold->size);
+        carry = own->carry;
+    }
+    return starts_run(job, tile->end) ? fold->identity : carry;
+}
+
+static void select_in_tile(void *data, const cpu_tile *tile)
+{
+    selection *job = data;
+    char *values = job->buffers + tile->thread * job->tile_items * row_size(job);
+    char *keys = values + job->tile_items * job->columns[VALUES].size;
+    outcome own = gather(job, tile->first, tile->end, keys, values);
+
+    cpu_chain_enter(tile);
+    outcome before = job->so_far;
+    job->so_far.kept[KEYS] += own.kept[KEYS];
+    job->so_far.kept[VALUES] += own.kept[VALUES];
+    if (job->op.fold) job->so_far.carry = join_runs(job, tile, &own, values, before.carry);
+    cpu_chain_leave(tile);
+
+    deliver(job, KEYS, keys, before.kept[KEYS], own.kept[KEYS]);
+    deliver(job, VALUES, values, before.kept[VALUES], own.kept[VALUES]);
+}
+
+static void select_items(void *data)
+{
+    selection *job = data;
+    if (job->buffers)
+        cpu_chain_run(job->n, job->tile_items, select_in_tile, job);
+    else
+        job->so_far = gather(job, 0, job->n, job->columns[KEYS].out, job->columns[VALUES].out);
+    *job->count = job->so_far.kept[job->op.fold ? VALUES : KEYS];
+}
+
+static mc_status run(mc_queue *queue, selection *job)
+{
+    size_t row = row_size(job);
+    if (job->n * row < CPU_PARALLEL_BYTES || row * CPU_BLOCK > 8 * CPU_TILE_BYTES) {
+        cpu_in_turn(queue, select_items, job);
+        return MC_OK;
+    }
+    kit_work work = {.queue = queue};
+    job->tile_items = kit_divide_up(CPU_TILE_BYTES, row * CPU_BLOCK) * CPU_BLOCK;
+    KIT_TRY(kit_work_scratch(&work, cpu_workers_count(), job->tile_items * row, &job->buffers));
+    cpu_in_turn(queue, select_items, job);
+    return kit_work_end(&work, MC_OK);
+}
+
+mc_status adapter_select(mc_queue *queue, const kit_select_job *job)
+{
+    bool built_in = job->by == KIT_BY_FLAGS || (job->by == KIT_BY_RUN && !job->equality.body);
+    if (!built_in || job->parts != 1) return kit_portable_select(queue, job);
+    return run(queue, &(selection){
+                          .n = job->n,
+                          .flags = job->by == KIT_BY_FLAGS ? job->flags : NULL,
+                          .key_type = job->equality.element.type,
+                          .columns = {{job->in, job->out, job->item_size},
+                                      {job->values, job->out_values, job->value_size}},
+                          .count = job->counts,
+                      });
+}
+
+static void make_ones(CPU_UNUSED const void *in, size_t n, void *out)
+{
+    for (size_t i = 0; i < n; i++)
+        ((uint64_t *)out)[i] = 1;
+}
+
+mc_status adapter_reduce_by_key(mc_queue *queue, const kit_reduce_by_key_job *job)
+{
+    if (job->equality.body || !cpu_is_built_in(&job->op))
+        return kit_portable_reduce_by_key(queue, job);
+    selection self = {.n = job->n, .key_type = job->equality.element.type, .count = job->count};
+    cpu_operator_init(&self.op, &job->op);
+    self.so_far.carry = self.op.fold->identity;
+    self.columns[KEYS] =
+        (column){job->keys, job->out_keys, job->out_keys ? kit_type_size(self.key_type) : 0};
+    self.columns[VALUES] = (column){job->values, job->out_values, self.op.fold->size};
+    if (!job->values) {
+        self.columns[VALUES].in = job->keys;
+        self.op.in_size = 0;
+        self.op.widen = make_ones;
+    }
+    return run(queue, &self);
+}

@@ -1,0 +1,42 @@
+/* How the algorithms share their work. Input is cut into tiles by its length alone, and the tiles'
+ * results are combined in their order, so the number of threads never changes a result. */
+#ifndef CPU_TILES_H
+#define CPU_TILES_H
+
+#include "queue.h"
+
+/* Stays in a core's own cache between two passes. */
+#define CPU_TILE_BYTES ((size_t)128 << 10)
+
+/* Less input than this is done before a worker has woken up. */
+#define CPU_PARALLEL_BYTES ((size_t)512 << 10)
+
+/* More output than this would be gone from the cache before anyone reads it. */
+#define CPU_STREAMING_BYTES ((size_t)16 << 20)
+
+static inline size_t cpu_least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Runs an algorithm on the calling thread, in the queue's order and with the default rounding. */
+void cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data);
+
+typedef struct cpu_chain cpu_chain;
+
+typedef struct {
+    size_t first, end; /* its items */
+    uint32_t thread;   /* below the device's number of compute units */
+    cpu_chain *chain;
+} cpu_tile;
+
+/* Calls `work` for each tile of `n` items. Tiles start in their order, so the earliest unfinished
+ * one is always running. Each calls cpu_chain_enter and then cpu_chain_leave, once. */
+typedef void cpu_tile_work(void *data, const cpu_tile *tile);
+void cpu_chain_run(size_t n, size_t tile_items, cpu_tile_work *work, void *data);
+
+/* Between these two a tile has a lock, which it gets after all earlier tiles have had it. */
+void cpu_chain_enter(const cpu_tile *tile);
+void cpu_chain_leave(const cpu_tile *tile);
+
+#endif
