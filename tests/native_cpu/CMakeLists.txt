@@ -26,6 +26,7 @@ if(TARGET Criterion::Criterion)
   mc_add_criterion_program(native_cpu_tests
     barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
     ../conformance/fixture.c ../conformance/scratch.c ${adapter}/machine.c)
+  target_sources(native_cpu_tests PRIVATE sort.c sort_cases.c)
   target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
   target_compile_definitions(native_cpu_tests PRIVATE
     CPU_MACHINE_ROOT="." C_COMPILER="${CMAKE_C_COMPILER}")

@@ -1,0 +1,60 @@
+/* One sort, and the engines that can do it. */
+#ifndef CPU_SORT_JOB_H
+#define CPU_SORT_JOB_H
+
+#include "kernels.h"
+
+/* With fewer items for it, a thread costs more to wake than it saves. */
+#define SORT_ITEMS_PER_THREAD ((size_t)1 << 14)
+
+typedef struct {
+    sort_ranking ranking;
+    const sort_kernels *kernels;
+    char *keys, *values;
+    size_t value_size; /* 0 without values */
+    size_t count;
+    const uint64_t *offsets; /* segments + 1 of them, which never fall and do not pass `count` */
+    size_t segments;
+} sort_job;
+
+/* How many threads that many items keep busy; at least 1. */
+size_t sort_threads_for(size_t count);
+
+/* Runs the task once for each part, on any threads. */
+typedef void sort_part_task(void *data, size_t part);
+void sort_each_part(size_t parts, sort_part_task *task, void *data);
+
+/* Where a part starts, if `count` items are shared evenly. */
+static inline size_t sort_part_start(size_t count, size_t parts, size_t part)
+{
+    return count / parts * part + sort_min(part, count % parts);
+}
+
+/* Sorts some of a job's items: on the calling thread, whose number is below
+ * sort_threads_for(job->count), or with the help of all. */
+typedef void sort_alone_task(const void *data, size_t first, size_t count, size_t thread);
+typedef void sort_joint_task(const void *data, size_t first, size_t count);
+
+/* Adjacent ranges of items, to be sorted one by one. */
+typedef struct {
+    const uint64_t *starts; /* and the end of the last */
+    size_t count;
+    sort_alone_task *alone;
+    sort_joint_task *jointly; /* for those so long that one thread would finish late */
+    const void *data;
+} sort_ranges;
+
+void sort_each_range(const sort_job *job, sort_ranges ranges);
+
+/* The kernels of these names, on up to that many threads. */
+bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t threads);
+sort_survey sort_take_survey(const sort_job *job, const char *keys, size_t count, size_t threads);
+
+/* Quicksort: in place, for keys alone that fill a word, by all their bits, if none is ambiguous. */
+void sort_by_pivots(const sort_job *job);
+
+/* Radix sort: stable, for everything. The scratch is aligned for a cache line. */
+size_t sort_by_digits_scratch(const sort_job *job);
+void sort_by_digits(const sort_job *job, char *scratch);
+
+#endif

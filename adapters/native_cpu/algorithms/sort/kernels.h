@@ -1,0 +1,100 @@
+/* The inner loops of the sorts, which exist once per vector path and size of word. */
+#ifndef CPU_SORT_KERNELS_H
+#define CPU_SORT_KERNELS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SORT_INLINE static inline __attribute__((always_inline))
+
+/* Turns a key into its rank: an unsigned number that is equal for equal keys, and less for one that
+ * comes earlier. rank = ((the key's bits ^ flip) >> shift) & mask, after a float's bits have been
+ * made to ascend with its value. */
+typedef struct {
+    uint32_t key_size;
+    uint32_t shift;
+    uint64_t flip, mask;
+    uint64_t infinity; /* the bits of a float's +inf; 0 for integers */
+} sort_ranking;
+
+/* What one reading of some keys tells. */
+typedef struct {
+    uint64_t least, greatest; /* ranks */
+    bool ambiguous;           /* there is a -0 or a NaN, whose equals may have other bits */
+} sort_survey;
+
+/* A digit is (rank - base) >> shift. */
+typedef struct {
+    uint64_t base;
+    uint32_t shift;
+} sort_digit;
+
+/* Keys that quicksort has yet to order. It compares them as signed words, by
+ * key ^ flip ^ (key < 0 ? magnitude : 0), and all of those are within `low` to `high`. */
+typedef struct {
+    char *keys;
+    size_t count;
+    uint64_t flip, magnitude;
+    int64_t low, high;
+    uint32_t patience; /* how many more pivots may come from samples */
+} sort_span;
+
+typedef struct {
+    bool (*is_sorted)(const sort_ranking *ranking, const void *keys, size_t count);
+    sort_survey (*survey)(const sort_ranking *ranking, const void *keys, size_t count);
+    /* tags[i] = the digit of keys[i] << index_bits | the low index_bits of i */
+    void (*tag)(const sort_ranking *ranking, const void *keys, size_t count, sort_digit digit,
+                uint32_t index_bits, uint32_t *tags);
+    /* The first tag from `first` on whose digit is also the next one's, or else `count`. */
+    size_t (*find_tie)(const uint32_t *tags, size_t first, size_t count, uint32_t index_bits);
+
+    /* Quicksort, for keys that fill a word. These are NULL on a path without vectors. */
+    void (*quicksort)(sort_span span);
+    /* Gives a pivot with low <= pivot < high, or false if all keys are known to be equal. */
+    bool (*choose_pivot)(sort_span *span, int64_t *pivot);
+    /* Moves the keys up to the pivot before the others, and counts them. The span must have at
+     * least SORT_LEAST_PARTITION keys, here and above. */
+    size_t (*partition)(const sort_span *span, int64_t pivot);
+} sort_kernels;
+
+#define SORT_LEAST_PARTITION 512
+
+/* For keys of that size, on the vector path in use. */
+const sort_kernels *sort_kernels_for(uint32_t key_size);
+
+/* For each set of 8 lanes, a byte per lane: first those outside the set, then those in it. */
+extern uint64_t sort_lane_orders[256];
+
+static inline uint32_t sort_bit_length(uint64_t value)
+{
+    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+}
+
+static inline size_t sort_min(size_t first, size_t second)
+{
+    return first < second ? first : second;
+}
+
+static inline sort_span sort_span_of(void *keys, size_t count, uint32_t key_size, uint64_t flip,
+                                     uint64_t magnitude)
+{
+    int64_t high = INT64_MAX >> (64 - 8 * key_size);
+    return (sort_span){keys, count, flip, magnitude, -high - 1, high, 2 * sort_bit_length(count)};
+}
+
+/* Cuts a partitioned span in two. It keeps the longer part, and the shorter is returned. */
+static inline sort_span sort_span_cut(sort_span *span, size_t key_size, int64_t pivot, size_t front)
+{
+    sort_span other = *span;
+    bool keeps_front = front > span->count / 2;
+    sort_span *before = keeps_front ? span : &other, *after = keeps_front ? &other : span;
+    before->count = front;
+    before->high = pivot;
+    after->keys += front * key_size;
+    after->count -= front;
+    after->low = pivot + 1;
+    return other;
+}
+
+#endif

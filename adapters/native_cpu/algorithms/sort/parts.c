@@ -1,0 +1,135 @@
+/* Shares the passes over an array among threads. */
+#include <stdatomic.h>
+
+#include "job.h"
+#include "workers.h"
+
+#define MAX_SURVEY_PARTS 64
+#define RANGES_PER_THREAD 4
+#define CHECKED_AT_ONCE ((size_t)1 << 14)
+
+typedef struct {
+    sort_part_task *task;
+    void *data;
+} part_job;
+
+typedef struct {
+    const sort_job *job;
+    const char *keys;
+    size_t count, parts;
+    atomic_bool unsorted; /* orders nothing */
+    sort_survey *surveys;
+} reading;
+
+typedef struct {
+    sort_ranges ranges;
+    size_t threads, shared_above;
+    atomic_size_t numbered; /* threads; orders nothing */
+    atomic_bool has_long;   /* orders nothing */
+} range_job;
+
+size_t sort_threads_for(size_t count)
+{
+    return count < SORT_ITEMS_PER_THREAD
+               ? 1
+               : sort_min(count / SORT_ITEMS_PER_THREAD, cpu_workers_count());
+}
+
+static void run_parts(void *data, cpu_share *share)
+{
+    const part_job *job = data;
+    for (size_t part, end; cpu_share_claim(share, &part, &end);)
+        for (; part < end; part++)
+            job->task(job->data, part);
+}
+
+void sort_each_part(size_t parts, sort_part_task *task, void *data)
+{
+    if (parts == 1)
+        task(data, 0);
+    else
+        cpu_workers_run(parts, SIZE_MAX, run_parts, &(part_job){task, data});
+}
+
+static void sort_if_short(range_job *job, size_t index, size_t end, size_t thread)
+{
+    const uint64_t *starts = job->ranges.starts;
+    for (; index < end; index++) {
+        size_t count = starts[index + 1] - starts[index];
+        if (count > job->shared_above)
+            atomic_store_explicit(&job->has_long, true, memory_order_relaxed);
+        else if (count)
+            job->ranges.alone(job->ranges.data, starts[index], count, thread);
+    }
+}
+
+static void sort_short_ranges(void *data, cpu_share *share)
+{
+    range_job *job = data;
+    size_t thread = 0;
+    if (cpu_share_index(share))
+        thread = atomic_fetch_add_explicit(&job->numbered, 1, memory_order_relaxed);
+    for (size_t index, end; thread < job->threads && cpu_share_claim(share, &index, &end);)
+        sort_if_short(job, index, end, thread);
+}
+
+void sort_each_range(const sort_job *job, sort_ranges ranges)
+{
+    range_job all = {ranges, sort_threads_for(job->count), SIZE_MAX, 1, false};
+    if (all.threads == 1) {
+        sort_if_short(&all, 0, ranges.count, 0);
+        return;
+    }
+    all.shared_above = job->count / all.threads / RANGES_PER_THREAD;
+    if (all.shared_above < 2 * SORT_ITEMS_PER_THREAD) all.shared_above = 2 * SORT_ITEMS_PER_THREAD;
+    cpu_workers_run(ranges.count, SIZE_MAX, sort_short_ranges, &all);
+    for (size_t i = 0; all.has_long && i < ranges.count; i++) {
+        size_t count = ranges.starts[i + 1] - ranges.starts[i];
+        if (count > all.shared_above) ranges.jointly(ranges.data, ranges.starts[i], count);
+    }
+}
+
+/* Each part includes the first key of the next. */
+static void check_part(void *data, size_t part)
+{
+    reading *pass = data;
+    if (atomic_load_explicit(&pass->unsorted, memory_order_relaxed)) return;
+    const sort_ranking *ranking = &pass->job->ranking;
+    size_t first = part * CHECKED_AT_ONCE;
+    if (!pass->job->kernels->is_sorted(ranking, pass->keys + first * ranking->key_size,
+                                       sort_min(CHECKED_AT_ONCE + 1, pass->count - first)))
+        atomic_store_explicit(&pass->unsorted, true, memory_order_relaxed);
+}
+
+bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t threads)
+{
+    if (threads == 1) return job->kernels->is_sorted(&job->ranking, keys, count);
+    reading pass = {.job = job, .keys = keys, .count = count};
+    check_part(&pass, 0); /* most input gives itself away before a thread is woken */
+    if (!pass.unsorted) sort_each_part((count - 1) / CHECKED_AT_ONCE + 1, check_part, &pass);
+    return !pass.unsorted;
+}
+
+static void survey_part(void *data, size_t part)
+{
+    reading *pass = data;
+    const sort_ranking *ranking = &pass->job->ranking;
+    size_t first = sort_part_start(pass->count, pass->parts, part);
+    pass->surveys[part] =
+        pass->job->kernels->survey(ranking, pass->keys + first * ranking->key_size,
+                                   sort_part_start(pass->count, pass->parts, part + 1) - first);
+}
+
+sort_survey sort_take_survey(const sort_job *job, const char *keys, size_t count, size_t threads)
+{
+    if (threads == 1) return job->kernels->survey(&job->ranking, keys, count);
+    sort_survey surveys[MAX_SURVEY_PARTS], all = {.least = UINT64_MAX};
+    reading pass = {job, keys, count, MAX_SURVEY_PARTS, .surveys = surveys};
+    sort_each_part(pass.parts, survey_part, &pass);
+    for (size_t i = 0; i < pass.parts; i++) {
+        if (surveys[i].least < all.least) all.least = surveys[i].least;
+        if (surveys[i].greatest > all.greatest) all.greatest = surveys[i].greatest;
+        all.ambiguous |= surveys[i].ambiguous;
+    }
+    return all;
+}

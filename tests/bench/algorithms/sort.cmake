@@ -1,0 +1,10 @@
+mc_add_bench(sort sort.cpp sort_boost.cpp sort_peers.cpp)
+target_link_libraries(bench_sort PRIVATE mc_bench_peers)
+
+find_package(hwy CONFIG QUIET)
+if(TARGET hwy::hwy_contrib)
+  target_compile_definitions(bench_sort PRIVATE BENCH_HAS_HIGHWAY)
+  target_link_libraries(bench_sort PRIVATE hwy::hwy hwy::hwy_contrib)
+else()
+  message(STATUS "Benchmarks leave Highway out: it was not found (see docs/performance.md)")
+endif()
