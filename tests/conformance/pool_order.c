@@ -172,6 +172,26 @@ Test(pool_order, memory_goes_back_to_the_driver_after_its_work)
     }
 }
 
+/* With this much waiting on one queue, the pool has the other follow it rather than grow again. */
+Test(pool_order, a_queue_that_takes_over_unfinished_memory_follows_its_work)
+{
+    mc_pool *pool = new_pool((mc_pool_options){0});
+    mc_queue *late = new_queue();
+    for (int i = 0; i < 2; i++) {
+        void *block = take(pool, queue, 128 * MIB);
+        paint_late(late, block, KIB, 1);
+        OK(mc_free(late, block));
+    }
+    void *block = take(pool, queue, 128 * MIB);
+    cr_assert_leq(figure(pool, MC_POOL_RESERVED_BYTES), 256 * MIB);
+    paint(queue, block, KIB, 2);
+    OK(mc_queue_wait(queue));
+    OK(mc_queue_destroy(late));
+    expect_paint(queue, block, KIB, 2);
+    OK(mc_free(queue, block));
+    OK(mc_pool_destroy(pool));
+}
+
 Test(pool_order, a_host_that_runs_ahead_of_its_queues_does_not_grow_the_pool_without_end)
 {
     mc_queue *consumer = new_queue();

@@ -14,7 +14,7 @@
 
 #include "stress.h"
 
-enum { DUELS = 200, DUEL_BLOCKS = 64, WORKERS = 3, MAILBOXES = 64, OWN_BLOCKS = 64, STEPS = 30000 };
+enum { DUELS = 100, DUEL_BLOCKS = 64, WORKERS = 3, MAILBOXES = 64, OWN_BLOCKS = 64, STEPS = 30000 };
 
 static mc_queue *queues[2];
 
@@ -23,19 +23,22 @@ static mc_queue *queues[2];
 
 typedef struct {
     void *blocks[DUEL_BLOCKS];
+    uint64_t random;
     atomic_int ready, freed[DUEL_BLOCKS];
 } duel;
 
-static void *free_each(void *data)
+/* The two start on each block together, and then one lags by a time that varies. */
+static void free_each(duel *match, size_t most_lag)
 {
-    duel *match = data;
-    match->ready++;
-    for (int spins = 0; match->ready < 2; spins++)
-        if (spins > 10000) sched_yield();
-    for (size_t i = 0; i < DUEL_BLOCKS; i++)
+    for (int i = 0; i < DUEL_BLOCKS; i++) {
+        match->ready++;
+        for (int spins = 0; match->ready < 2 * (i + 1); spins++)
+            if (spins > 2000) sched_yield();
+        for (size_t lag = most_lag ? bench_random(&match->random) % most_lag : 0; lag; lag--)
+            (void)atomic_load(&match->freed[i]);
         if (mc_free(queues[0], match->blocks[i]) == MC_OK)
             atomic_fetch_add_explicit(&match->freed[i], 1, memory_order_relaxed);
-    return NULL;
+    }
 }
 
 static void *allocate_and_free_each(void *data)
@@ -43,15 +46,16 @@ static void *allocate_and_free_each(void *data)
     duel *match = data;
     for (size_t i = 0; i < DUEL_BLOCKS; i++)
         BENCH_OK(mc_alloc(queues[0], (size_t)256 << (i % 4 ? i % 3 : i / 4), &match->blocks[i]));
-    return free_each(match);
+    free_each(match, 1000);
+    return NULL;
 }
 
 static void exactly_one_of_two_frees_wins(void)
 {
     for (int round = 0; round < DUELS; round++) {
-        duel match = {0};
+        duel match = {.random = round};
         pthread_t owner = start_thread(allocate_and_free_each, &match);
-        free_each(&match);
+        free_each(&match, 0);
         pthread_join(owner, NULL);
         for (size_t i = 0; i < DUEL_BLOCKS; i++)
             BENCH_CHECK(match.freed[i] == 1);

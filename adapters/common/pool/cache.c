@@ -38,6 +38,7 @@ static void empty(pool_cache *cache)
 void cache_refill(pool_cache *cache, pool_slab *slab)
 {
     cache_bin *bin = &cache->bins[slab->size_class];
+    cache->largest_class = larger(cache->largest_class, slab->size_class);
     uint32_t count = bin->room / 2;
     bin->first = slab_take(slab, &count);
     bin->room -= count;
@@ -53,10 +54,10 @@ void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot)
     cache->pool->lent_blocks++;
 }
 
-bool cache_shed_excess(mc_pool *pool)
+bool cache_shed_excess(mc_pool *pool, unsigned size_class)
 {
     pool_cache *cache = this_thread->cache;
-    if (cache->pool != pool) return false;
+    if (cache->pool != pool || size_class <= cache->largest_class) return false;
     int64_t bytes = 0;
     for (const cache_bin *bin = cache->bins; bin < cache->bins + CLASS_COUNT; bin++)
         if (bin->first)

@@ -20,6 +20,7 @@ struct pool_cache {
     int64_t live_bytes, peak_live_bytes; /* changes since it was last settled */
     cache_bin bins[CLASS_COUNT];
 
+    unsigned largest_class; /* that it was ever refilled with */
     pool_depot *depot;
     mc_queue *queue;   /* NULL on a synchronous device */
     atomic_bool ended; /* its pool or queue is gone; setting this leaves it to its thread */
@@ -74,9 +75,10 @@ void cache_refill(pool_cache *cache, pool_slab *slab);
 /* Takes a dead slot, making room for it if need be. */
 void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot);
 
-/* Empties this thread's current cache if it keeps far more memory from the pool than was ever live,
- * as after sizes that each came once. Gives whether it did. */
-bool cache_shed_excess(mc_pool *pool);
+/* Sizes that grow step by step would leave a slot in every bin. So before the pool grows for a
+ * class above all that it has had, this empties the thread's current cache if that holds far more
+ * than was ever live. Gives whether it did. */
+bool cache_shed_excess(mc_pool *pool, unsigned size_class);
 
 static inline void cache_settle(pool_cache *cache)
 {

@@ -213,7 +213,8 @@ static bool reuse_gap(pool_request *request)
 
 mc_status place(pool_request *request)
 {
-    if (request->arena == ARENA_SMALL && cache_shed_excess(request->pool) && request_reuse(request))
+    if (request->size_class != NO_CLASS && cache_shed_excess(request->pool, request->size_class) &&
+        request_reuse(request))
         return MC_OK;
     if (reuse_finished(request) || request_spare_slab(request) || reuse_unfinished(request))
         return MC_OK;
