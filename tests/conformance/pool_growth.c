@@ -12,7 +12,8 @@ static void free_all(mc_queue *on, void **blocks, size_t count)
         OK(mc_free(on, blocks[i]));
 }
 
-static void run_sequence(mc_pool *pool)
+/* How soon a host block comes back depends on the queue's pace, which waiting takes out of play. */
+static void run_sequence(mc_pool *pool, mc_memory_kind kind)
 {
     void *blocks[40] = {0};
     uint32_t state = 1;
@@ -20,9 +21,11 @@ static void run_sequence(mc_pool *pool)
         state = state * 1664525 + 1013904223;
         void **block = &blocks[(state >> 8) % COUNT(blocks)];
         OK(mc_free(queue, *block));
+        if (kind == MC_MEMORY_HOST) OK(mc_queue_wait(queue));
         *block = take(pool, queue, 1 + ((state >> 9) >> (state >> 28)));
     }
     free_all(queue, blocks, COUNT(blocks));
+    OK(mc_queue_wait(queue));
 }
 
 Test(pool_growth, a_sequence_that_repeats_needs_no_driver_call)
@@ -32,13 +35,12 @@ Test(pool_growth, a_sequence_that_repeats_needs_no_driver_call)
                                    .plain_chunks = variant == 1};
         if (!has_kind(options.kind)) continue;
         mc_pool *pool = new_pool(options);
-        /* How soon a host block comes back depends on the queue's pace, up to a bound. */
-        for (int pass = 0; pass < (variant == 2 ? 20 : 2); pass++)
-            run_sequence(pool);
+        for (int pass = 0; pass < 4; pass++)
+            run_sequence(pool, options.kind);
         uint64_t calls = figure(pool, MC_POOL_DRIVER_CALLS);
         cr_assert_gt(calls, 0);
         for (int pass = 0; pass < 3; pass++)
-            run_sequence(pool);
+            run_sequence(pool, options.kind);
         cr_assert_eq(figure(pool, MC_POOL_DRIVER_CALLS), calls, "variant %d", variant);
         OK(mc_pool_destroy(pool));
     }

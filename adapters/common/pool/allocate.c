@@ -86,6 +86,9 @@ static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t al
                      slab_class_is_aligned(slab_class_of(size), alignment);
     pool_cache *cache = cacheable ? cache_open(pool, queue) : NULL;
     if (cache && take_from(cache, this_thread, size, ptr)) return MC_OK;
+    /* Left until memory runs short, these would be placed anew each time round, and cause growth.
+     */
+    if (queue && pool->waiting_bytes) order_settle_blocks(queue);
     pool_request request;
     KIT_TRY(serve(&request, pool, queue, size, alignment, cache ? FOR_CACHE : FOR_CALLER));
     if (cache && request.slab && request.slab->size_class == slab_class_of(size)) {
@@ -162,7 +165,9 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
 static inline bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
 {
     depot_lock(pool->depot);
-    pool_lane *lane = size <= pool->largest_block ? lane_for(pool, queue) : NULL;
+    pool_lane *lane = size <= pool->largest_block && (pool->ordered || !pool->waiting_bytes)
+                          ? lane_for(pool, queue)
+                          : NULL;
     pool_extent *extent = lane ? extent_take_plainly(lane, round_up(size, GRAIN)) : NULL;
     if (LIKELY(extent)) {
         block_lend_extent(pool, extent);

@@ -1,5 +1,9 @@
 #include "place.h"
 
+#include <sched.h>
+#include <time.h>
+
+#include "depot.h"
 #include "extent.h"
 #include "hold.h"
 #include "order.h"
@@ -12,7 +16,7 @@
 /* How far beyond one and a half times that peak it keeps chunks that are too small. */
 #define OUTGROWN_BYTES (4 * MIB)
 
-enum { MOST_POLLS = 4 };
+enum { MOST_POLLS = 4, PATIENCE_MICROSECONDS = 500 };
 
 static uint64_t expected_peak(const pool_request *request)
 {
@@ -55,6 +59,28 @@ static bool reuse_finished(pool_request *request)
         if (reuse_finished_on(queue, request, &polls_left)) return true;
     }
     return false;
+}
+
+static int64_t microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Even on an idle queue a marker takes a moment, and pinning new memory takes longer than that. */
+static bool reuse_shortly(pool_request *request)
+{
+    mc_pool *pool = request->pool;
+    if (pool->ordered || pool->waiting_bytes < request->block_size) return false;
+    for (int64_t end = microseconds() + PATIENCE_MICROSECONDS; microseconds() < end;) {
+        depot_unlock(pool->depot);
+        sched_yield();
+        depot_lock(pool->depot);
+        if (reuse_finished(request)) return true;
+        if (pool->waiting_bytes < request->block_size) break;
+    }
+    return request_reuse(request);
 }
 
 /* Has the request's queue follow another, and takes over its lane. The host does not wait. */
@@ -216,7 +242,8 @@ mc_status place(pool_request *request)
     if (request->size_class != NO_CLASS && cache_shed_excess(request->pool, request->size_class) &&
         request_reuse(request))
         return MC_OK;
-    if (reuse_finished(request) || request_spare_slab(request) || reuse_unfinished(request))
+    if (reuse_finished(request) || request_spare_slab(request) || reuse_shortly(request) ||
+        reuse_unfinished(request))
         return MC_OK;
     if (!request->pool->page) release_outgrown(request);
     mc_status status = grow(request);
