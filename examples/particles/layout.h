@@ -6,7 +6,7 @@
 
 /* Positions are fixed-point numbers, so that every device computes the same ones. */
 #define CELL_WIDTH 65536u
-#define FRAME_SLOTS 255u
+#define FRAME_SLOTS 256u
 
 typedef struct {
     uint64_t id;

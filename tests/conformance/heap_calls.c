@@ -22,7 +22,7 @@ Test(heap_calls, every_size_is_served_with_little_waste)
     run_steps(heap, steps, COUNT);
     cr_assert_eq(expect_apart(heap, steps, COUNT), COUNT);
     for (const heap_step *one = steps; one < steps + COUNT; one++) {
-        size_t slack = one->size <= 512 ? 15 : one->size <= 30720 ? one->size / 16 : 4095;
+        size_t slack = one->size <= 512 ? 15 : one->size <= 24576 ? one->size / 16 : 4095;
         if (one->usable < one->size || one->usable > one->size + slack)
             cr_assert_fail("%lu bytes got %lu", one->size, one->usable);
     }

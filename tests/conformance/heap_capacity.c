@@ -76,9 +76,9 @@ Test(heap_capacity, empty_memory_serves_any_other_size)
 Test(heap_capacity, a_class_that_has_run_out_borrows_from_larger_ones)
 {
     mc_heap *heap = heap_of(MIB);
-    cr_assert_neq(run_step(heap, (heap_step){.call = MALLOC, .size = 128}).block, 0);
+    cr_assert_neq(run_step(heap, (heap_step){.call = MALLOC, .size = 2000}).block, 0);
     exhaust(heap, 4096, 4096);
-    uint64_t spare = available(heap, 128);
+    uint64_t spare = available(heap, 2000);
     cr_assert_gt(spare, 0);
     cr_assert_eq(run_step(heap, (heap_step){.call = ALIGNED, .size = 96, .other = 32}).block, 0);
     cr_assert_eq(exhaust(heap, 96, 96).blocks, spare);

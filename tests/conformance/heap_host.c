@@ -88,7 +88,8 @@ Test(heap_host, exhaustion_can_fail_the_next_wait)
     for (int round = 0; round < 2; round++) {
         LAUNCH("count_served", 128, heap, 2 * MIB, served);
         OK(mc_queue_wait(bystander));
-        FAILS(mc_queue_wait(queue), MC_ERROR_OUT_OF_MEMORY, "128 mallocs");
+        FAILS(mc_queue_wait(queue), MC_ERROR_OUT_OF_MEMORY,
+              "128 of the kernels' mallocs, one of them for 2097152 bytes");
         OK(mc_queue_wait(queue));
         OK(mc_heap_reset(heap));
     }
@@ -117,7 +118,7 @@ Test(heap_host, classes_and_walk_describe_the_blocks)
     OK(mc_heap_classes(heap, uses, 4, &count));
     cr_assert(uses[0].block_size == 16 && uses[0].live_blocks == 2);
     cr_assert_eq((uses[0].free_blocks + 2) * 16, uses[0].reserved_bytes);
-    cr_assert(uses[1].block_size == 1088 && uses[1].live_blocks == 1);
+    cr_assert(uses[1].block_size == 1056 && uses[1].live_blocks == 1);
     cr_assert(uses[2].block_size == 0 && uses[2].live_blocks == 2);
     cr_assert_eq(uses[2].reserved_bytes, 40960 + 81920);
     int visits = 0;
@@ -213,6 +214,18 @@ Test(heap_host, the_check_finds_stray_writes)
         FAILS(mc_heap_check(heap), MC_ERROR_DEVICE, "damaged");
     }
     OK(mc_heap_reset(heap));
+}
+
+Test(heap_host, memory_that_is_no_heap_is_left_alone)
+{
+    mc_program *program = build(SOURCE(MC_KERNEL void use(MC_GLOBAL uint32_t * words) {
+                                    words[2] = mc_heap_malloc((mc_heap_ref)words, 16) != 0;
+                                }),
+                                NULL);
+    uint32_t words[3], *on_device = device_block(4096);
+    OK(MC_LAUNCH(queue, kernel_of(program, "use"), 1, 1, on_device));
+    download(words, on_device, sizeof words);
+    cr_assert(words[1] == 0 && words[2] == 0);
 }
 
 Test(heap_host, code_built_for_another_layout_is_refused)

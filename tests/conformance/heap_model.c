@@ -82,7 +82,7 @@ Test(heap_model, a_tight_heap_stays_exact)
 
 Test(heap_model, available_is_what_then_succeeds)
 {
-    const size_t sizes[] = {200, 1050, 2100, 4096, 8200, 30720, 30721, 70000, 600000, 5 * MIB};
+    const size_t sizes[] = {200, 1050, 2100, 4096, 8200, 24576, 24577, 70000, 600000, 5 * MIB};
     mc_heap *heap = heap_of(24 * MIB);
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         use_at_random(heap, 10 + i, 18, 4);

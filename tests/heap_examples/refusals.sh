@@ -11,7 +11,7 @@ expect() {
   [[ $status == "$1" && $output == *"$2"* ]]
 }
 
-expect 1 "mallocs in kernels failed" --heap 1 --fill 100
+expect 1 "of the kernels' mallocs" --heap 1 --fill 100
 expect 0 "Usage:" --help
 expect 2 "--steps takes a number" --steps -1
 expect 2 "--heap takes a number" --heap 4G

@@ -57,6 +57,9 @@ static mc_status grow(mc_heap *heap, size_t size)
     if (size < options->size)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the heap has %zu bytes and cannot shrink",
                         options->size);
+    if (!options->max_size)
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                        "to let a heap grow, set max_size in its mc_heap_options");
     if (size > options->max_size)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the heap was created with a max_size of %zu",
                         options->max_size);

@@ -63,6 +63,7 @@ static mc_status fill(heap_image *image, mc_heap *heap, unsigned last_array)
     image->ref->rover = expected.rover = found.rover;
     image->ref->failed_mallocs = expected.failed_mallocs = found.failed_mallocs;
     image->ref->bad_frees = expected.bad_frees = found.bad_frees;
+    expected.failed_size = found.failed_size;
     if (memcmp(&found, &expected, sizeof found) != 0)
         return heap_fail_damaged("its header at %p was overwritten", heap->ref);
     KIT_TRY(heap_copy(heap, mc_heap_array(image->ref, 0), plan->base + plan->header.arrays[0],

@@ -96,7 +96,7 @@ static void plan_arrays(heap_plan *plan, uint32_t pages, uint32_t cursors)
         [MC_HEAP_TAKEN] = (uint64_t)leaves * MC_HEAP_LEAF_PAGES / 32,
         [MC_HEAP_HEADS] = (uint64_t)leaves * MC_HEAP_LEAF_PAGES / 32,
         [MC_HEAP_STATES] = (uint64_t)leaves * MC_HEAP_LEAF_PAGES,
-        [MC_HEAP_LENGTHS] = (uint64_t)leaves * MC_HEAP_LEAF_PAGES / MC_HEAP_MIN_LARGE_PAGES,
+        [MC_HEAP_LENGTHS] = howmany((uint64_t)leaves * MC_HEAP_LEAF_PAGES, MC_HEAP_MIN_LARGE_PAGES),
         [MC_HEAP_SLOTS] = (uint64_t)pages * MC_HEAP_SLOT_WORDS_PER_PAGE,
     };
     plan->end = header->first_page + (uint64_t)pages * MC_HEAP_PAGE;

@@ -87,9 +87,10 @@ static mc_status report_failures(mc_heap *heap, const mc_queue *queue)
     free(user);
     if (status != MC_OK || header.failed_mallocs <= before) return status;
     return kit_fail(MC_ERROR_OUT_OF_MEMORY,
-                    "%" PRIu64 " mallocs in kernels failed: the heap of %zu bytes at %p has no "
-                    "room for them",
-                    header.failed_mallocs - before, heap->options.size, heap->ref);
+                    "the heap of %zu bytes at %p refused %" PRIu64
+                    " of the kernels' mallocs, one of them for %" PRIu32 " bytes%s",
+                    heap->options.size, heap->ref, header.failed_mallocs - before,
+                    header.failed_size, header.failed_size == UINT32_MAX ? " or more" : "");
 }
 
 /* Under kit_lock. While only other queues have launches outstanding, failures are theirs. */

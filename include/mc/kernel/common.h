@@ -25,7 +25,7 @@ MC_HOT_FUNCTION uint32_t mc_max_u32(uint32_t a, uint32_t b)
 /* A word with its lowest `count` bits set, for 1 to 32. */
 MC_HOT_FUNCTION uint32_t mc_low_bits(uint32_t count)
 {
-    return ~0u >> (32 - count);
+    return ~0u >> (32 - count) % 32;
 }
 
 /* The lowest `count` of the set bits, for 1 or more. */

@@ -32,10 +32,12 @@ MC_HOT_FUNCTION bool mc_heap_drop_cache(mc_heap_ref heap)
 #endif
 }
 
-MC_FUNCTION void mc_heap_count_failure(mc_heap_ref heap)
+MC_FUNCTION void mc_heap_count_failure(mc_heap_ref heap, uint64_t size)
 {
     uint32_t lanes = mc_port_match(mc_port_active_lanes(), (uint64_t)heap);
-    if (mc_lane_rank(lanes) == 0) mc_atomic_add_u64(&heap->failed_mallocs, mc_popcount(lanes));
+    if (mc_lane_rank(lanes) > 0) return;
+    mc_atomic_add_u64(&heap->failed_mallocs, mc_popcount(lanes));
+    mc_atomic_store(&heap->failed_size, size >> 32 ? ~0u : (uint32_t)size);
 }
 
 /* The way of every malloc that no cache serves. A failure is counted if it `matters`. */
@@ -53,7 +55,7 @@ MC_PORT_UNCACHED_FUNCTION MC_GLOBAL void *mc_heap_take(mc_heap_ref heap, uint64_
         else
             block = mc_large_malloc(heap, last_byte, alignment_mask);
     } while (!block && mc_heap_drop_cache(heap));
-    if (!block && matters) mc_heap_count_failure(heap);
+    if (!block && matters) mc_heap_count_failure(heap, size);
     return block;
 }
 
@@ -90,7 +92,7 @@ MC_FUNCTION MC_GLOBAL void *mc_heap_calloc(mc_heap_ref heap, size_t count, size_
 }
 
 /* The way of every free that no cache takes at a glance. */
-MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL void *block)
+MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL const void *block)
 {
     if (!block || !mc_heap_accepts_this_code(heap)) return;
     mc_place place = mc_block_place(heap, block);
@@ -105,8 +107,9 @@ MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL void *bl
 }
 
 /* NULL is ignored. Anything else that is not the start of a live block of this heap is left alone
- * and counted as a bad free. */
-MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL void *block)
+ * and counted as a bad free. As with any allocator, a second free that races with a malloc, or
+ * follows one, may hit the block that this malloc got. */
+MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL const void *block)
 {
 #ifdef MC_HEAP_CACHED
     if (MC_LIKELY(mc_cache_free_nearby(heap, block))) return;

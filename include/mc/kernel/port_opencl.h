@@ -36,7 +36,11 @@ typedef ulong uint64_t;
 #define mc_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 /* Two numbers that callers running at the same time seldom share. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define mc_port_worker() ((uint32_t)((ulong)__builtin_frame_address(0) >> 23)) /* as port_cpu.h */
+#else
 #define mc_port_worker() ((uint32_t)mc_group_id())
+#endif
 #define mc_port_item() mc_local_id()
 
 /* mem_fence promises order within a group only, so each target gets its device-wide fence. */

@@ -52,8 +52,7 @@ MC_HOT_FUNCTION MC_GLOBAL char *mc_small_malloc(mc_heap_ref heap, uint32_t size_
             if (slab != MC_HEAP_NONE) grant = mc_slab_reserve(heap, slab, size_class, want);
             if (!grant.count) {
                 bool sparse = false;
-                uint32_t last_lender = borrow ? mc_class_last_lender(size_class) : size_class;
-                grant = mc_class_refill(heap, size_class, last_lender, want, cursor, &sparse);
+                grant = mc_class_refill(heap, size_class, borrow, want, cursor, &sparse);
                 if (sparse) lot = grant.count;
             }
         }

@@ -16,9 +16,6 @@
 /* After losing this many listed slabs to others, a caller turns to free pages. */
 #define MC_CLASS_RACES 4u
 
-/* A class that has run out is served from this many of the next larger ones. */
-#define MC_CLASS_BORROW 16u
-
 MC_HOT_FUNCTION uint32_t mc_cursor_make(uint32_t slab)
 {
     return (slab + 1) * 2;
@@ -40,9 +37,15 @@ MC_HOT_FUNCTION mc_heap_words mc_class_unlisted(mc_heap_ref heap, uint32_t size_
     return mc_heap_array(heap, MC_HEAP_UNLISTED) + size_class;
 }
 
-MC_HOT_FUNCTION uint32_t mc_class_last_lender(uint32_t size_class)
+/* The next class after `size_class` that may have room, or MC_HEAP_LARGE. The hints are read in the
+ * order in which room moves between them. */
+MC_FUNCTION uint32_t mc_class_next_lender(mc_heap_ref heap, uint32_t size_class)
 {
-    return mc_min_u32(size_class + MC_CLASS_BORROW, MC_HEAP_LARGE - 1);
+    MC_PORT_KEEP_LOOP
+    while (++size_class < MC_HEAP_LARGE)
+        if (mc_hint_bound(mc_class_unlisted(heap, size_class)) || mc_tree_bound(heap, size_class))
+            break;
+    return size_class;
 }
 
 /* Lists the slab of a cursor's value, if it has room. */
@@ -130,13 +133,13 @@ MC_FUNCTION mc_grant mc_class_reserve_listed(mc_heap_ref heap, uint32_t size_cla
     return mc_grant_none();
 }
 
-/* The shortest slab that holds `want` blocks and wastes at most a sixteenth of itself. */
+/* The shortest slab that holds `want` blocks and wastes at most a thirty-second of itself. */
 MC_FUNCTION uint32_t mc_class_snug_pages(mc_heap_ref heap, uint32_t size_class, uint32_t want)
 {
     uint32_t size = mc_heap_class_size(size_class), most = heap->plans[size_class].slab_pages;
     uint32_t pages = mc_min_u32(mc_heap_pages_for(want * size), most);
     MC_PORT_KEEP_LOOP
-    while (pages < most && pages * MC_HEAP_PAGE % size > pages * (MC_HEAP_PAGE / 16))
+    while (pages < most && pages * MC_HEAP_PAGE % size > pages * (MC_HEAP_PAGE / 32))
         pages++;
     return pages;
 }
@@ -170,8 +173,8 @@ MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class,
     uint32_t to_list = mc_grant_leaves_room(grant) ? mc_cursor_make(grant.slab) : 0;
     if (elected) {
         mc_port_order(); /* the slab's state, before the cursor that leads to it */
-        mc_atomic_store(cursor, to_list);
-        mc_fence(); /* the cursor, before the hint is read */
+        mc_atomic_exchange(cursor, to_list);
+        mc_port_order(); /* the cursor, before the hint is read */
         if (to_list) mc_hint_raise(mc_class_unlisted(heap, size_class), 1);
         to_list = seen; /* its page may have started a new slab since we found it full */
     }
@@ -179,14 +182,15 @@ MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class,
     return grant;
 }
 
-/* Reserves up to `want` blocks of the class, or of a larger one up to `last_lender`. Sets `*sparse`
- * if they come from a listed slab, which suggests that more would be found in small lots too. */
-MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
-                                          uint32_t last_lender, uint32_t want, mc_heap_words cursor,
-                                          bool *sparse)
+/* Reserves up to `want` blocks of the class or, with `borrow` and nothing else left, of a larger
+ * one. Sets `*sparse` if they come from a listed slab, so that more would be found in small lots
+ * too. */
+MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class, bool borrow,
+                                          uint32_t want, mc_heap_words cursor, bool *sparse)
 {
-    /* Each class's turn is: its tree, and for the first also free pages. A second round lists the
-     * cursors first. Free pages come last again, since slabs may have emptied meanwhile. */
+    /* The first round tries the cursor, the tree and free pages. The second scrapes: it lists the
+     * cursors, takes crumbs, and ends with free pages again, as slabs may have emptied meanwhile.
+     */
     uint32_t lender = size_class;
     bool scraping = false;
     for (;;) {
@@ -207,9 +211,9 @@ MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
                 mc_cursor_list(heap, size_class, seen);
             return grant;
         }
-        if (scraping && lender < last_lender) {
-            lender++;
-            continue;
+        if (scraping && borrow) {
+            lender = mc_class_next_lender(heap, lender);
+            if (lender < MC_HEAP_LARGE) continue;
         }
 
         bool again = false;

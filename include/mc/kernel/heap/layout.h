@@ -6,6 +6,7 @@
 #ifndef MC_KERNEL_HEAP_LAYOUT_H
 #define MC_KERNEL_HEAP_LAYOUT_H
 
+/* The upper half is the same in every layout. */
 #ifndef MC_HEAP_LAYOUT
 #define MC_HEAP_LAYOUT 0x6d630001u
 #endif
@@ -13,10 +14,11 @@
 #define MC_HEAP_PAGE 4096u
 #define MC_HEAP_NONE 0xffffffffu
 
-/* Classes 1 to 126 are slabs: steps of 16 bytes up to 512, then sixteen steps to each doubling. */
+/* Classes 1 to 126 are slabs: steps of 16 bytes up to 512, then sixteen steps to each doubling.
+ * The first of those is split in two, for the common size of a power of two and a header. */
 #define MC_HEAP_LARGE 127u
-#define MC_HEAP_MAX_SMALL 30720u
-#define MC_HEAP_MIN_LARGE_PAGES 8u
+#define MC_HEAP_MAX_SMALL 24576u
+#define MC_HEAP_MIN_LARGE_PAGES 7u
 #define MC_HEAP_MAX_SLAB_PAGES 32u
 #define MC_HEAP_MAX_SLAB_BLOCKS 1024u
 #define MC_HEAP_SLOT_WORDS_PER_PAGE 8u
@@ -68,7 +70,8 @@ typedef struct {
     uint32_t padding_1[31];
     uint64_t failed_mallocs;
     uint64_t bad_frees;
-    uint32_t padding_2[28];
+    uint32_t failed_size; /* of one of the latest failures; 2^32 - 1 stands for any more */
+    uint32_t padding_2[27];
 
     mc_heap_class_plan plans[MC_HEAP_LARGE];
 } mc_heap_header;
@@ -89,7 +92,8 @@ MC_HOT_FUNCTION MC_GLOBAL char *mc_heap_page_address(mc_heap_ref heap, uint32_t 
 MC_HOT_FUNCTION bool mc_heap_accepts_this_code(mc_heap_ref heap)
 {
     if (heap->layout == MC_HEAP_LAYOUT) return true;
-    mc_atomic_store(&heap->refused_layout, MC_HEAP_LAYOUT);
+    bool is_a_heap = heap->layout >> 16 == MC_HEAP_LAYOUT >> 16;
+    if (is_a_heap) mc_atomic_store(&heap->refused_layout, MC_HEAP_LAYOUT);
     return false;
 }
 
@@ -102,14 +106,16 @@ MC_HOT_FUNCTION uint64_t mc_heap_last_byte(uint64_t size, uint32_t alignment_mas
 /* Steps are powers of two, so a class's size is a multiple of any alignment that the request is. */
 MC_HOT_FUNCTION uint32_t mc_heap_class_of(uint32_t last_byte)
 {
-    uint32_t shift = mc_highest_bit(last_byte | 256) - 4;
-    return (shift - 4) * 16 + (last_byte >> shift) + 1;
+    if (last_byte < 512) return last_byte / 16 + 1;
+    uint32_t doubling = mc_highest_bit(last_byte) - 9,
+             half_steps = (last_byte >> (doubling + 4)) - 32;
+    return 33 + doubling * 17 + half_steps / 2 + (half_steps != 0);
 }
 
 MC_HOT_FUNCTION uint32_t mc_heap_class_size(uint32_t size_class)
 {
-    uint32_t index = size_class - 1;
-    return index < 16 ? size_class * 16 : (index % 16 + 17) << (index / 16 + 3);
+    uint32_t doubling = (size_class - 33) / 17, steps = (size_class - 33) % 17;
+    return size_class <= 32 ? size_class * 16 : (32 + mc_max_u32(2 * steps, 1)) << (doubling + 4);
 }
 
 MC_HOT_FUNCTION uint32_t mc_heap_pages_for(uint32_t bytes)

@@ -2,8 +2,8 @@
 #ifndef MC_KERNEL_HEAP_SURVEY_H
 #define MC_KERNEL_HEAP_SURVEY_H
 
-/* The free blocks in the slabs of classes `first` to `last`. */
-MC_FUNCTION uint64_t mc_survey_slabs(mc_heap_ref heap, uint32_t first, uint32_t last)
+/* The free blocks in the slabs of class `first` and larger ones. */
+MC_FUNCTION uint64_t mc_survey_slabs(mc_heap_ref heap, uint32_t first)
 {
     mc_heap_words heads = mc_heap_array(heap, MC_HEAP_HEADS);
     uint64_t room = 0;
@@ -11,7 +11,8 @@ MC_FUNCTION uint64_t mc_survey_slabs(mc_heap_ref heap, uint32_t first, uint32_t 
         for (uint32_t bits = mc_atomic_load(heads + page / 32); bits; bits &= bits - 1) {
             uint32_t state = mc_atomic_load(mc_heap_state(heap, page + mc_lowest_bit(bits)));
             uint32_t size_class = mc_state_class(state);
-            if (size_class >= first && size_class <= last) room += mc_state_room(state, size_class);
+            if (size_class >= first && size_class < MC_HEAP_LARGE)
+                room += mc_state_room(state, size_class);
         }
     }
     return room;
@@ -34,7 +35,7 @@ MC_COLD_FUNCTION uint64_t mc_heap_survey(mc_heap_ref heap, uint64_t size)
     if (last_byte < MC_HEAP_MAX_SMALL) {
         size_class = mc_heap_class_of((uint32_t)last_byte);
         pages = heap->plans[size_class].slab_pages;
-        blocks = mc_survey_slabs(heap, size_class, mc_class_last_lender(size_class));
+        blocks = mc_survey_slabs(heap, size_class);
     }
 
     /* A first ticket that fits cuts the free run around the rover in two. */
