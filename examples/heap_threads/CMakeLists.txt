@@ -1,8 +1,3 @@
-# gcc warns that ThreadSanitizer ignores mc_fence.
-if(MC_SANITIZE MATCHES thread AND CMAKE_C_COMPILER_ID STREQUAL GNU)
-  add_compile_options(-Wno-tsan)
-endif()
-
 add_executable(heap_pthreads pthreads.c)
 target_link_libraries(heap_pthreads PRIVATE mc::loader Threads::Threads)
 

@@ -23,8 +23,6 @@ if(TARGET mc_adapter_native_cpu)
   else()
     # ThreadSanitizer ends a forked child that starts a thread.
     target_compile_definitions(heap_threads PRIVATE FORKS=0)
-    # gcc warns that it does not understand mc_fence, on which no payload depends.
-    target_compile_options(heap_rig PUBLIC $<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
     add_test(NAME heap.threads.planted_race COMMAND heap_threads relaxed)
     set_tests_properties(heap.threads.planted_race PROPERTIES LABELS tsan TIMEOUT 60
       ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4"

@@ -135,11 +135,11 @@ static uint64_t run_bytes(uint32_t size)
     return size > MC_HEAP_MAX_SMALL ? size + MC_HEAP_PAGE : rig_slab_bytes(heap, size);
 }
 
-/* A victim may hide the run that it works on. Cutting that out of the free pages may cost the other
- * caller a block at either side. */
+/* A victim may hide the run that it works on; realloc works on two. Cutting that out of the free
+ * pages may cost the other caller a block at either side. */
 static unsigned long stall_everywhere(start from, action what, uint32_t size)
 {
-    uint64_t bound = run_bytes(what == GROW ? 2 * size : size) + 2 * other_size;
+    uint64_t bound = run_bytes(size) + (what == GROW ? run_bytes(2 * size) : 0) + 2 * other_size;
     for (unsigned long stall = 1;; stall++) {
         other_keeps = stall % 2 == from % 2;
         long hidden = stall_once(from, what, size, stall);

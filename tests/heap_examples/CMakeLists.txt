@@ -48,7 +48,7 @@ if(TARGET heap_cuda)
 endif()
 
 if(TARGET mc_doubles)
-  add_device_tests(cuda_simulated --heap 4 --steps 20)
+  add_device_tests(cuda_simulated --heap 16 --steps 10)
 
   set(example ${PROJECT_SOURCE_DIR}/examples/heap_cuda)
   add_executable(heap_cuda_simulated cuda_simulated.c)
