@@ -11,19 +11,32 @@ if(TARGET mc_doubles)
     ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_doubles}" TIMEOUT 300)
 endif()
 
+# Without CUB, which does not run on the doubles.
+set(algorithms algorithms.c algorithms_data.c algorithms_ours.c)
+add_executable(bench_gpu_algorithms_alone ${algorithms})
+target_link_libraries(bench_gpu_algorithms_alone PRIVATE mc_bench)
+add_dependencies(bench_gpu_algorithms_alone mc_adapter_cuda)
+
 if(NOT TARGET mc_cuda_runtime)
   return()
 endif()
 find_path(MC_CUB_INCLUDE_DIR cub/util_allocator.cuh
           HINTS ${MC_CUDA_INCLUDE_DIR} ${MC_CUDA_INCLUDE_DIR}/cccl)
 if(NOT MC_CUB_INCLUDE_DIR)
-  message(STATUS "The GPU pool benchmark is off: the CUDA toolkit has no CUB")
+  message(STATUS "The GPU benchmarks beside CUB are off: the CUDA toolkit has no CUB")
   return()
 endif()
 mc_add_cuda_program(bench_gpu_pool pool.cu)
 target_link_libraries(bench_gpu_pool PRIVATE mc_bench)
 add_dependencies(bench_gpu_pool mc_adapter_cuda)
 add_gpu_test(pool_bench bench_gpu_pool --quick)
+
+# nvcc takes minutes over CUB's algorithms, so this is built only by name.
+mc_add_cuda_program(bench_gpu_algorithms
+  ${algorithms} algorithms_cub.cu algorithms_cub_select.cu algorithms_cub_sort.cu)
+set_target_properties(bench_gpu_algorithms PROPERTIES EXCLUDE_FROM_ALL ON)
+target_link_libraries(bench_gpu_algorithms PRIVATE mc_bench)
+add_dependencies(bench_gpu_algorithms mc_adapter_cuda)
 
 # It lands beside the loader, where the benchmark's run path leads.
 set(MC_TORCH_DIR "" CACHE PATH "The folder of the Python package torch, for bench_gpu_pool")
