@@ -101,14 +101,15 @@ gpu_step() {
 }
 
 build_all() {
-  local generator=() keep_going=(-k) torch
+  local generator=() keep_going=(-k) targets=(all bench_gpu_algorithms) torch
+  if $rehearsal; then targets=(all); fi
   if has ninja; then generator=(-G Ninja) keep_going=(-k 0); fi
   torch=$(timeout 10 python3 -c 'import importlib.util as u
 print(u.find_spec("torch").submodule_search_locations[0])' 2>/dev/null)
   step build configure 40 cmake -S "$root" -B "$dir" --preset release "${generator[@]}" \
     -DBUILD_TESTING=ON -DMC_ADAPTER_CUDA=ON -DMC_ADAPTER_OPENCL=OFF \
     -DCMAKE_PREFIX_PATH="$carry" -DMC_TORCH_DIR="$torch"
-  step build build 180 cmake --build "$dir" \
+  step build build 180 cmake --build "$dir" --target "${targets[@]}" \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${keep_going[@]}"
 }
 
@@ -131,6 +132,8 @@ choose_device() {
 run_tests() {
   local jobs=$(($(nproc) < 4 ? $(nproc) : 4))
   step tests "conformance suite" 150 "$bin/conformance" --jobs "$jobs"
+  step tests "block primitives, all shapes" 30 \
+    env MC_TEST_EXHAUSTIVE=1 "$bin/conformance" --jobs "$jobs" --filter 'block/shape_*'
   step tests "tests beside the driver API" 45 "$bin/cuda_driver_tests" --jobs "$jobs"
   gpu_step tests "programs built by nvcc" 45 \
     ctest --test-dir "$dir" --label-regex '^gpu$' --no-tests=error --verbose
@@ -173,6 +176,12 @@ run_benchmarks() {
   step results "queue benchmark" 20 "$bin/bench_queue" "${effort[@]}"
 }
 
+run_algorithms() {
+  local bench=("$bin/bench_gpu_algorithms" --rounds 5)
+  if $rehearsal; then bench=("$bin/bench_gpu_algorithms_alone" --quick --only "reduce, "); fi
+  step results "$1" "$2" "${bench[@]}" "${@:3}"
+}
+
 # The adapter expects some driver calls to fail, so those are no findings.
 run_sanitizer() {
   local tool check=(compute-sanitizer --error-exitcode 9 --report-api-errors no --print-limit 20)
@@ -185,6 +194,8 @@ run_sanitizer() {
     gpu_step sanitizer "$tool, heap benchmark" 25 \
       "${check[@]}" --tool "$tool" "$bin/bench_gpu_heap" --quick
   done
+  gpu_step sanitizer "racecheck, algorithms" 40 \
+    "${check[@]}" --tool racecheck "$bin/bench_gpu_algorithms_alone" --quick
 }
 
 # timeout puts each step in a process group of its own, which Ctrl-C does not reach.
@@ -198,7 +209,9 @@ build_all
 choose_device
 run_tests
 run_main_job
+run_algorithms "algorithms beside CUB" 75
 run_benchmarks
+run_algorithms "algorithms, tile shapes" 75 sweep
 run_sanitizer
 
 write_report "$failures steps failed, in $SECONDS s."

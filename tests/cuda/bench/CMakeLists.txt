@@ -31,7 +31,7 @@ target_link_libraries(bench_gpu_pool PRIVATE mc_bench)
 add_dependencies(bench_gpu_pool mc_adapter_cuda)
 add_gpu_test(pool_bench bench_gpu_pool --quick)
 
-# nvcc takes minutes over CUB's algorithms, so this is built only by name.
+# nvcc takes half a minute over CUB's algorithms, so this is built only by name.
 mc_add_cuda_program(bench_gpu_algorithms
   ${algorithms} algorithms_cub.cu algorithms_cub_select.cu algorithms_cub_sort.cu)
 set_target_properties(bench_gpu_algorithms PROPERTIES EXCLUDE_FROM_ALL ON)

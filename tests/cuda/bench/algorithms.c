@@ -226,7 +226,7 @@ int main(int argc, char **argv)
     }
     uint64_t ordinal, memory;
     BENCH_OK(mc_device_get(bench_device(), MC_DEVICE_ORDINAL, &ordinal));
-    BENCH_OK(mc_device_get(device, MC_DEVICE_MEMORY_BYTES, &memory));
+    BENCH_OK(mc_device_get(device, MC_DEVICE_TOTAL_BYTES, &memory));
     if (cub_use_device)
         cub_use_device((int)ordinal);
     else

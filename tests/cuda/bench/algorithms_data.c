@@ -7,7 +7,7 @@
 
 /* clang-format off */
 static const char source[] = SOURCE(
-    enum { UNIFORM, SORTED, LOW_ENTROPY, SMALL_RANGE, SKEWED, RUNS };
+    enum { UNIFORM, SORTED, LOW_ENTROPY, SMALL_RANGE, SKEWED, RUNS }; /* as `distribution` */
 
     MC_FUNCTION uint64_t scramble(uint64_t bits)
     {
