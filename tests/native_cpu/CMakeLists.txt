@@ -12,7 +12,8 @@ function(add_plain_test name)
 endfunction()
 
 add_plain_test(stress)
-set_tests_properties(native_cpu.stress PROPERTIES LABELS tsan)
+add_plain_test(algorithms_stress)
+set_tests_properties(native_cpu.stress native_cpu.algorithms_stress PROPERTIES LABELS tsan)
 
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
@@ -26,6 +27,8 @@ if(TARGET Criterion::Criterion)
   mc_add_criterion_program(native_cpu_tests
     barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
     ../conformance/fixture.c ../conformance/scratch.c ${adapter}/machine.c)
+  target_sources(native_cpu_tests PRIVATE
+    algorithms.c algorithms_fold.c algorithms_histogram.c algorithms_select.c)
   target_sources(native_cpu_tests PRIVATE sort.c sort_cases.c)
   target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
   target_compile_definitions(native_cpu_tests PRIVATE

@@ -14,8 +14,11 @@ typedef struct {
 } cpu_even_bins;
 
 typedef const struct {
-    /* Each sample's bin, as mc_histogram_even defines it for floats; `bins` for one outside. */
+    /* Each sample's bin, as mc_histogram_even defines it for floats; `bins` for one outside.
+     * `places` is written up to the end of a vector. */
     void (*place)(cpu_even_bins bins, const double *samples, size_t n, uint32_t *places);
+    /* The same, and faster. The bounds are floats. */
+    void (*place_floats)(cpu_even_bins bins, const float *samples, size_t n, uint32_t *places);
     /* These add to CPU_TABLE_COPIES tables that start `stride` counters apart, which may be 0. */
     void (*count_places)(const uint32_t *places, size_t n, uint32_t *tables, size_t stride);
     void (*count_bytes)(const uint8_t *bytes, size_t n, uint32_t *tables, size_t stride);

@@ -1,15 +1,22 @@
-/* The loops that keep some items and drop the others. Items may have any alignment. */
+/* The loops that keep some items and drop the others. Item i is marked by bit i % 64 of word i /
+ * 64, and the rest of the last word is zero. `ahead` is how many bytes after each item to prefetch.
+ */
 #ifndef CPU_COMPACT_H
 #define CPU_COMPACT_H
 
 #include "paths.h"
 
+#define CPU_GROUP 64 /* the items of one word */
+
 typedef const struct {
-    /* Flags each of `n` keys that differs from the one before it, which is read too. */
-    void (*mark_heads)(mc_type type, const void *keys, size_t n, uint8_t *heads);
-    /* Copies the items whose flag is not 0, writes nothing else, and gives their number. `out` may
-     * overlap `in` if it does not start later. */
-    size_t (*compress)(size_t item_size, const void *in, const uint8_t *flags, size_t n, void *out);
+    /* Marks the flags that are not 0. */
+    void (*mark_flags)(const uint8_t *flags, size_t n, uint64_t *marks, size_t ahead);
+    /* Marks the keys that differ from the next one. It reads `n` + 1 of them. */
+    void (*mark_tails)(mc_type type, const void *keys, size_t n, uint64_t *marks, size_t ahead);
+    /* Copies the marked items, writes nothing else, and gives their number. They may have any
+     * alignment, and `out` may overlap `in` if it does not start later. */
+    size_t (*compress)(size_t item_size, const void *in, const uint64_t *marks, size_t n, void *out,
+                       size_t ahead);
     /* A copy that writes past the cache. */
     void (*stream_out)(void *to, const void *from, size_t size);
 } cpu_compactor;

@@ -1,74 +1,129 @@
 #include "compact.h"
 
+#include "algorithms/element.h"
 #include "vectors.h"
 
 #define F16_INFINITY 0x7c00
 #define BF16_INFINITY 0x7f80
 
 /* Like floats: the zeros are equal, and a NaN equals nothing. */
-static inline bool halves_differ(uint16_t a, uint16_t b, uint16_t infinity)
+static inline vector halves_differ(vector left, vector right, int16_t infinity)
 {
-    return ((a != b) & (((a | b) & 0x7fff) != 0)) | ((a & 0x7fff) > infinity);
+    typedef VECTOR_OF(int16_t) halves;
+    halves a = (halves)left, b = (halves)right;
+    return (vector)(((a != b) & (((a | b) & 0x7fff) != 0)) | ((a & 0x7fff) > infinity));
 }
 
-#define MARK(type, differ) \
-    for (const type *key = keys, *end = key + n; key < end; key++) \
-    *heads++ = differ
+/* Keeps every other bit. */
+static inline uint64_t halve(uint64_t bits)
+{
+#if CPU_VECTOR_BYTES == 16
+    bits &= 0x5555;
+    bits = (bits | bits >> 1) & 0x3333;
+    bits = (bits | bits >> 2) & 0x0f0f;
+    return (bits | bits >> 4) & 0xff;
+#else
+    return _pext_u64(bits, 0x5555555555555555);
+#endif
+}
 
-static void mark_heads(mc_type type, const void *restrict keys, size_t n, uint8_t *restrict heads)
+SPECIALISED uint64_t differences(mc_type type, vector a, vector b)
 {
     switch (type) {
-    case MC_I8:
     case MC_U8:
-        MARK(uint8_t, key[-1] != *key);
-        break;
-    case MC_I16:
+        return bits_of_bytes(a ^ b);
     case MC_U16:
-        MARK(uint16_t, key[-1] != *key);
-        break;
-    case MC_I32:
+        return halve(bits_of_bytes(COMPARE(uint16_t, a, !=, b)));
     case MC_U32:
-        MARK(uint32_t, key[-1] != *key);
-        break;
-    case MC_I64:
+        return bits_of_lanes(4, COMPARE(uint32_t, a, !=, b));
     case MC_U64:
-        MARK(uint64_t, key[-1] != *key);
-        break;
-    case MC_F16:
-    case MC_BF16:
-        MARK(uint16_t, halves_differ(key[-1], *key, type == MC_F16 ? F16_INFINITY : BF16_INFINITY));
-        break;
+        return bits_of_lanes(8, COMPARE(uint64_t, a, !=, b));
     case MC_F32:
-        MARK(float, key[-1] != *key);
-        break;
+        return bits_of_lanes(4, COMPARE(float, a, !=, b));
+    case MC_F64:
+        return bits_of_lanes(8, COMPARE(double, a, !=, b));
     default:
-        MARK(double, key[-1] != *key);
+        return halve(
+            bits_of_bytes(halves_differ(a, b, type == MC_F16 ? F16_INFINITY : BF16_INFINITY)));
     }
 }
 
-/* `pack` moves those of the first PACKED(size) items that `kept` marks to `out`, and may write
- * rubbish after them, but no more than PACKED(size) items in all. */
+/* Marks up to a group of items that differ from the next one, or without `next` from zero. */
+SPECIALISED uint64_t mark_group(mc_type type, bool next, const char *items, size_t n, size_t ahead)
+{
+    size_t size = kit_type_size(type), bytes = n * size, at = 0;
+    const vector zero = {0};
+    uint64_t bits = 0;
+    for (; at + sizeof zero <= bytes; at += sizeof zero) {
+        prefetch(items, at + ahead);
+        bits |= differences(type, load(items + at), next ? load(items + at + size) : zero)
+                << at / size;
+    }
+    if (at == bytes) return bits;
+    vector others = next ? load_part(items + at + size, bytes - at, zero) : zero;
+    return bits | differences(type, load_part(items + at, bytes - at, zero), others) << at / size;
+}
+
+SPECIALISED void mark(mc_type type, bool next, const char *items, size_t n, uint64_t *marks,
+                      size_t ahead)
+{
+    for (; n >= CPU_GROUP; n -= CPU_GROUP, items += CPU_GROUP * kit_type_size(type))
+        *marks++ = mark_group(type, next, items, CPU_GROUP, ahead);
+    if (n) *marks = mark_group(type, next, items, n, ahead);
+}
+
+static void mark_flags(const uint8_t *flags, size_t n, uint64_t *marks, size_t ahead)
+{
+    mark(MC_U8, false, (const char *)flags, n, marks, ahead);
+}
+
+#define MARK_AS(type) \
+    case type: \
+        mark(type, true, keys, n, marks, ahead); \
+        break
+
+static void mark_tails(mc_type type, const void *keys, size_t n, uint64_t *marks, size_t ahead)
+{
+    switch ((int)(kit_type_is_float(type) ? type : kit_unsigned_type(kit_type_size(type)))) {
+        MARK_AS(MC_U8);
+        MARK_AS(MC_U16);
+        MARK_AS(MC_U32);
+        MARK_AS(MC_U64);
+        MARK_AS(MC_F16);
+        MARK_AS(MC_BF16);
+        MARK_AS(MC_F32);
+        MARK_AS(MC_F64);
+    }
+}
+
+/* `pack` moves those of the first PACKED(size) items that `kept` marks to `out`. It may write up to
+ * SPILL items of rubbish after them, but no more than PACKED(size) items in all. */
 #if CPU_VECTOR_BYTES == 64
 
 #define PACKED(size) ((size) == 8 ? 8 : 16)
+#define SPILL 0
 
+/* Compressing straight to memory is slow on some processors. */
 SPECIALISED void pack(size_t size, const void *in, uint32_t kept, void *out)
 {
+    __mmask16 places = (__mmask16)_bzhi_u32(UINT32_MAX, (unsigned)__builtin_popcount(kept));
     if (size == 8) {
-        store(out, (vector)_mm512_maskz_compress_epi64((__mmask8)kept, (__m512i)load(in)));
+        __m512i packed = _mm512_maskz_compress_epi64((__mmask8)kept, (__m512i)load(in));
+        _mm512_mask_storeu_epi64(out, (__mmask8)places, packed);
         return;
     }
     __m512i words = size == 1   ? _mm512_cvtepu8_epi32(_mm_loadu_si128(in))
                     : size == 2 ? _mm512_cvtepu16_epi32(_mm256_loadu_si256(in))
                                 : (__m512i)load(in);
     words = _mm512_maskz_compress_epi32((__mmask16)kept, words);
-    if (size == 1) _mm_storeu_si128(out, _mm512_cvtepi32_epi8(words));
-    if (size == 2) _mm256_storeu_si256(out, _mm512_cvtepi32_epi16(words));
-    if (size == 4) store(out, (vector)words);
+    if (size == 1) _mm_mask_storeu_epi8(out, places, _mm512_cvtepi32_epi8(words));
+    if (size == 2) _mm256_mask_storeu_epi16(out, places, _mm512_cvtepi32_epi16(words));
+    if (size == 4) _mm512_mask_storeu_epi32(out, places, words);
 }
 
 #elif CPU_VECTOR_BYTES == 32
 
+#define SPILL 8
 #define PACKED(size) ((size) == 4 ? 8 : 0)
 
 /* The positions of a byte's set bits, four bits for each. */
@@ -93,22 +148,21 @@ SPECIALISED void pack(size_t size, const void *in, uint32_t kept, void *out)
 
 #ifdef PACKED
 
-/* Where the last groups start that keep enough items to overwrite what `pack` leaves. */
-static size_t packable(const uint8_t *flags, size_t n)
+/* The end of the whole groups after which enough items are kept to overwrite what they spill. */
+static size_t packable(const uint64_t *marks, size_t n)
 {
-    size_t end = n - n % GROUP;
-    int kept_after = __builtin_popcountll(bits_of(flags + end, n - end));
-    while (end && kept_after < WORDS) {
-        end -= GROUP;
-        kept_after += __builtin_popcountll(bits_of(flags + end, GROUP));
-    }
-    return end;
+    size_t groups = n / CPU_GROUP;
+    for (int kept_after = 0; groups && kept_after < SPILL;)
+        kept_after += __builtin_popcountll(marks[--groups]);
+    return groups * CPU_GROUP;
 }
 
-SPECIALISED char *pack_group(size_t size, const char *in, uint64_t bits, char *out)
+SPECIALISED char *pack_group(size_t size, const char *in, uint64_t bits, char *out, size_t ahead)
 {
-    for (size_t i = 0; i < GROUP; i += PACKED(size)) {
+    if (!bits) return out;
+    for (size_t i = 0; i < CPU_GROUP; i += PACKED(size)) {
         uint32_t kept = (uint32_t)(bits >> i) & ((1U << PACKED(size)) - 1);
+        prefetch(in, i * size + ahead);
         pack(size, in + i * size, kept, out);
         out += (size_t)__builtin_popcount(kept) * size;
     }
@@ -117,38 +171,42 @@ SPECIALISED char *pack_group(size_t size, const char *in, uint64_t bits, char *o
 
 #endif
 
-SPECIALISED size_t compress_sized(size_t size, bool is_word, const char *in, const uint8_t *flags,
-                                  size_t n, char *out)
+SPECIALISED size_t compress_sized(size_t size, const char *in, const uint64_t *marks, size_t n,
+                                  char *out, size_t ahead)
 {
     char *next = out;
     size_t i = 0;
 #ifdef PACKED
-    for (size_t end = is_word && PACKED(size) ? packable(flags, n) : 0; i < end; i += GROUP)
-        next = pack_group(size, in + i * size, bits_of(flags + i, GROUP), next);
-#else
-    (void)is_word;
+    bool packs = (size == 1 || size == 2 || size == 4 || size == 8) && PACKED(size);
+    for (size_t end = packs ? packable(marks, n) : 0; i < end; i += CPU_GROUP)
+        next = pack_group(size, in + i * size, marks[i / CPU_GROUP], next, ahead);
 #endif
-    for (; i < n; i += GROUP)
-        for (uint64_t bits = bits_of(flags + i, n - i); bits; bits &= bits - 1, next += size)
-            memmove(next, in + (i + (size_t)__builtin_ctzll(bits)) * size, size);
+    for (; i < n; i += CPU_GROUP) {
+        for (uint64_t bits = marks[i / CPU_GROUP]; bits; bits &= bits - 1, next += size) {
+            const char *item = in + (i + (size_t)__builtin_ctzll(bits)) * size;
+            prefetch(item, ahead);
+            memmove(next, item, size);
+        }
+    }
     return (size_t)(next - out) / size;
 }
 
-static size_t compress(size_t size, const void *in, const uint8_t *flags, size_t n, void *out)
+static size_t compress(size_t size, const void *in, const uint64_t *marks, size_t n, void *out,
+                       size_t ahead)
 {
     switch (size) {
     case 1:
-        return compress_sized(1, true, in, flags, n, out);
+        return compress_sized(1, in, marks, n, out, ahead);
     case 2:
-        return compress_sized(2, true, in, flags, n, out);
+        return compress_sized(2, in, marks, n, out, ahead);
     case 4:
-        return compress_sized(4, true, in, flags, n, out);
+        return compress_sized(4, in, marks, n, out, ahead);
     case 8:
-        return compress_sized(8, true, in, flags, n, out);
+        return compress_sized(8, in, marks, n, out, ahead);
     case 16:
-        return compress_sized(16, false, in, flags, n, out);
+        return compress_sized(16, in, marks, n, out, ahead);
     default:
-        return compress_sized(size, false, in, flags, n, out);
+        return compress_sized(size, in, marks, n, out, ahead);
     }
 }
 
@@ -165,4 +223,4 @@ static void stream_out(void *to, const void *from, size_t size)
     finish_streaming();
 }
 
-cpu_compactor CPU_ON_PATH(cpu_compaction) = {mark_heads, compress, stream_out};
+cpu_compactor CPU_ON_PATH(cpu_compaction) = {mark_flags, mark_tails, compress, stream_out};

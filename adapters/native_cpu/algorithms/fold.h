@@ -19,9 +19,9 @@ typedef struct {
     uint64_t (*reduce)(const void *in, size_t n);
     /* The scans put `carry` before the items, work in place, and give the next carry. */
     uint64_t (*scan)(const void *in, size_t n, void *out, uint64_t carry, cpu_scan_mode mode);
-    /* Inclusive, and afresh at each item whose flag in `heads` is not 0. */
-    uint64_t (*scan_runs)(const void *in, const uint8_t *heads, size_t n, void *out,
-                          uint64_t carry);
+    /* Inclusive, and afresh at each item that is marked, as in compact.h. */
+    uint64_t (*scan_runs)(const void *in, const uint64_t *heads, size_t n, void *out,
+                          uint64_t carry, size_t ahead);
     /* The position of the first item that equals `lane`, or `n`. */
     size_t (*find)(const void *in, size_t n, uint64_t lane);
 } cpu_fold;

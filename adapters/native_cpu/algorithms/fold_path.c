@@ -12,8 +12,6 @@ typedef struct {
     uint64_t identity;
 } rule;
 
-#define COMPARE(type, a, operator, b) (vector)((VECTOR_OF(type))(a) operator(VECTOR_OF(type))(b))
-
 SPECIALISED vector less(rule r, vector a, vector b)
 {
     switch (r.type) {
@@ -64,35 +62,44 @@ SPECIALISED vector identities(rule r)
     return splat(r.size, r.identity);
 }
 
-/* Bit i of `*cut` says that a run starts at lane i or at one of the `distance` - 1 before it. */
-SPECIALISED vector scan_step(rule r, vector lanes, unsigned distance, uint32_t *cut)
+/* Each word of `heads` has a bit for each lane that starts a run, and this one. */
+#define EDGE 0x80000000U
+
+/* Combines each lane with the one `distance` before it, unless a run starts after that one or it
+ * is beyond the edge. */
+SPECIALISED vector scan_step(rule r, vector lanes, unsigned distance, vector heads)
 {
     if (distance * r.size >= sizeof lanes) return lanes;
-    uint32_t complete = *cut | ((1U << distance) - 1);
-    *cut |= *cut << distance;
-    return blend(r.size, ~complete, combine(r, rotate(r.size, lanes, distance), lanes), lanes);
+    vector own = lane_bits(r.size), since = (own - (own >> distance)) << 1;
+    vector obstacles = since | ((vector)(own >> distance == 0) & EDGE);
+    vector combined = combine(r, rotate(r.size, lanes, distance), lanes);
+    return choose_if_disjoint(heads, obstacles, combined, lanes);
 }
 
-/* An inclusive scan of one vector, afresh at the lanes that `*cut` marks. Afterwards it marks all
- * lanes from the first of those on. */
-SPECIALISED vector scan_lanes(rule r, vector lanes, uint32_t *cut)
+SPECIALISED vector scan_from_heads(rule r, vector lanes, vector heads)
 {
     if (skips_nans(r)) lanes = combine(r, identities(r), lanes);
-    lanes = scan_step(r, lanes, 1, cut);
-    lanes = scan_step(r, lanes, 2, cut);
-    lanes = scan_step(r, lanes, 4, cut);
-    return scan_step(r, lanes, 8, cut);
+    lanes = scan_step(r, lanes, 1, heads);
+    lanes = scan_step(r, lanes, 2, heads);
+    lanes = scan_step(r, lanes, 4, heads);
+    return scan_step(r, lanes, 8, heads);
+}
+
+SPECIALISED vector scan_lanes(rule r, vector lanes)
+{
+    return scan_from_heads(r, lanes, splat(4, EDGE));
 }
 
 SPECIALISED size_t find(rule r, const char *in, size_t n, uint64_t lane)
 {
     size_t bytes = n * r.size, at = 0;
     vector wanted = splat(r.size, lane);
-    uint64_t found = 0;
+    uint32_t found = 0;
     for (; at + sizeof wanted <= bytes; at += sizeof wanted)
-        if ((found = bits_of_vector(equal(r, load(in + at), wanted)))) break;
-    if (!found) found = bits_of_vector(equal(r, load_part(in + at, bytes - at, wanted), wanted));
-    return (at + (size_t)__builtin_ctzll(found)) / r.size;
+        if ((found = bits_of_lanes(r.size, equal(r, load(in + at), wanted)))) break;
+    if (!found)
+        found = bits_of_lanes(r.size, equal(r, load_part(in + at, bytes - at, wanted), wanted));
+    return at / r.size + (size_t)__builtin_ctz(found);
 }
 
 /* Lanes lose the items' order, which only matters for the choice between -0 and +0. */
@@ -114,7 +121,7 @@ SPECIALISED uint64_t reduce(rule r, const char *in, size_t n)
     for (; at + sizeof sum <= bytes; at += sizeof sum)
         sum = combine(r, sum, load(in + at));
     if (at < bytes) sum = combine(r, sum, load_part(in + at, bytes - at, identities(r)));
-    sum = splat_last(r.size, scan_lanes(r, sum, &(uint32_t){0}));
+    sum = splat_last(r.size, scan_lanes(r, sum));
     return first_of_equals(r, in, n, first_lane(r.size, sum));
 }
 
@@ -122,10 +129,11 @@ SPECIALISED uint64_t reduce(rule r, const char *in, size_t n)
 SPECIALISED vector scan_vector(rule r, vector lanes, vector *carry, bool exclusive)
 {
     vector before = *carry;
-    lanes = scan_lanes(r, lanes, &(uint32_t){0});
+    lanes = scan_lanes(r, lanes);
     *carry = combine(r, before, splat_last(r.size, lanes));
     lanes = combine(r, before, lanes);
-    return exclusive ? blend(r.size, 1, before, rotate(r.size, lanes, 1)) : lanes;
+    if (!exclusive) return lanes;
+    return choose_if_disjoint(lane_bits(r.size), splat(4, 1), rotate(r.size, lanes, 1), before);
 }
 
 SPECIALISED uint64_t scan(rule r, const char *in, size_t n, char *out, uint64_t start,
@@ -150,31 +158,37 @@ SPECIALISED uint64_t scan(rule r, const char *in, size_t n, char *out, uint64_t 
     return first_lane(r.size, carry);
 }
 
-SPECIALISED vector scan_runs_of_vector(rule r, vector lanes, uint32_t heads, vector *carry)
+/* The marks of a vector's lanes, from item `first` on. Higher bits may be set too. */
+SPECIALISED uint32_t marks_at(size_t size, const uint64_t *marks, size_t first)
 {
-    lanes = scan_lanes(r, lanes, &heads);
-    lanes = blend(r.size, ~heads, combine(r, *carry, lanes), lanes);
-    *carry = splat_last(r.size, lanes);
-    return lanes;
+    uint16_t bits = 0;
+    memcpy(&bits, (const char *)marks + first / 8, sizeof(vector) / size > 8 ? 2 : 1);
+    return bits >> first % 8;
 }
 
-SPECIALISED uint64_t scan_runs(rule r, const char *in, const uint8_t *heads, size_t n, char *out,
-                               uint64_t start)
+SPECIALISED vector scan_runs_of_vector(rule r, vector lanes, uint32_t marks, vector *carry)
 {
-    size_t lanes = sizeof(vector) / r.size, i = 0;
+    vector heads = splat(4, marks | EDGE), so_far = (lane_bits(r.size) << 1) - 1, before = *carry;
+    lanes = scan_from_heads(r, lanes, heads);
+    vector last = splat_last(r.size, lanes);
+    *carry = choose_if_disjoint(heads, splat_last(r.size, so_far), combine(r, before, last), last);
+    return choose_if_disjoint(heads, so_far, combine(r, before, lanes), lanes);
+}
+
+SPECIALISED uint64_t scan_runs(rule r, const char *in, const uint64_t *heads, size_t n, char *out,
+                               uint64_t start, size_t ahead)
+{
+    size_t bytes = n * r.size, at = 0;
     vector carry = splat(r.size, start);
-    uint64_t bits = 0;
-    for (; i + lanes <= n; i += lanes, bits >>= lanes) {
-        if (i % GROUP == 0) bits = bits_of(heads + i, n - i);
-        prefetch(in, i * r.size + PREFETCH_BYTES);
-        store(out + i * r.size,
-              scan_runs_of_vector(r, load(in + i * r.size), (uint32_t)bits, &carry));
+    for (; at + sizeof carry <= bytes; at += sizeof carry) {
+        prefetch(in, at + ahead);
+        store(out + at,
+              scan_runs_of_vector(r, load(in + at), marks_at(r.size, heads, at / r.size), &carry));
     }
-    if (i < n) {
-        size_t bytes = (n - i) * r.size;
-        vector rest = load_part(in + i * r.size, bytes, identities(r));
-        rest = scan_runs_of_vector(r, rest, (uint32_t)bits_of(heads + i, n - i), &carry);
-        store_part(out + i * r.size, bytes, rest);
+    if (at < bytes) {
+        vector rest = load_part(in + at, bytes - at, identities(r));
+        store_part(out + at, bytes - at,
+                   scan_runs_of_vector(r, rest, marks_at(r.size, heads, at / r.size), &carry));
     }
     return first_lane(r.size, carry);
 }
@@ -214,10 +228,10 @@ SPECIALISED uint64_t scan_runs(rule r, const char *in, const uint8_t *heads, siz
     { \
         return scan(name##_rule, in, n, out, carry, mode); \
     } \
-    static uint64_t name##_scan_runs(const void *in, const uint8_t *heads, size_t n, void *out, \
-                                     uint64_t carry) \
+    static uint64_t name##_scan_runs(const void *in, const uint64_t *heads, size_t n, void *out, \
+                                     uint64_t carry, size_t ahead) \
     { \
-        return scan_runs(name##_rule, in, heads, n, out, carry); \
+        return scan_runs(name##_rule, in, heads, n, out, carry, ahead); \
     } \
     static size_t name##_find(const void *in, size_t n, uint64_t lane) \
     { \

@@ -71,11 +71,16 @@ static uint32_t place_integer(const histogram *job, uint64_t sample)
 static void place(const histogram *job, const void *samples, size_t n, uint32_t *places)
 {
     mc_type type = job->channel->type;
-    cpu_converter *widen = (*CPU_CHOSEN(cpu_converters))[type][job->fits_doubles ? MC_F64 : MC_U64];
+    mc_type wide_type = !job->fits_doubles                          ? MC_U64
+                        : kit_type_is_float(type) && type != MC_F64 ? MC_F32
+                                                                    : MC_F64;
+    cpu_converter *widen = (*CPU_CHOSEN(cpu_converters))[type][wide_type];
     cpu_block block;
     const void *wide = widen ? &block : samples;
     if (widen) widen(samples, n, &block);
-    if (job->fits_doubles)
+    if (wide_type == MC_F32)
+        CPU_CHOSEN(cpu_binning)->place_floats(job->even, wide, n, places);
+    else if (wide_type == MC_F64)
         CPU_CHOSEN(cpu_binning)->place(job->even, wide, n, places);
     else
         for (size_t i = 0; i < n; i++)

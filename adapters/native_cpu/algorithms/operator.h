@@ -6,7 +6,7 @@
 #include "fold.h"
 
 /* Items that pass through buffers on the stack do so in blocks of this many. */
-#define CPU_BLOCK 512
+#define CPU_BLOCK 1024
 
 typedef struct {
     _Alignas(64) char bytes[CPU_BLOCK * sizeof(uint64_t)];

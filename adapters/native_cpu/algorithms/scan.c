@@ -3,7 +3,6 @@
 #include "algorithms/jobs.h"
 #include "operator.h"
 #include "tiles.h"
-#include "workers.h"
 
 typedef struct {
     const kit_scan_job *job;
@@ -43,11 +42,8 @@ mc_status adapter_scan(mc_queue *queue, const kit_scan_job *job)
     if (job->op.kind != MC_OP_SUM)
         self.carry = self.op.fold->combine(self.op.fold->identity, self.carry);
     self.mode.exclusive = job->options.exclusive;
-    if (job->n * self.op.out_size >= CPU_STREAMING_BYTES) {
-        self.mode.streaming = job->in != job->out;
-        /* Threads take turns, so this is most likely each one's next tile. */
-        self.mode.ahead = CPU_TILE_BYTES * cpu_workers_count();
-    }
+    self.mode.streaming = job->n * self.op.out_size >= CPU_STREAMING_BYTES && job->in != job->out;
+    self.mode.ahead = cpu_chain_ahead(job->n * self.op.in_size, CPU_TILE_BYTES);
     cpu_in_turn(queue, scan, &self);
     return MC_OK;
 }

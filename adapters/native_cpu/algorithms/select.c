@@ -3,7 +3,6 @@
  *
  * A tile gathers what it keeps in its thread's buffers, learns its place from the chain, and copies
  * them there. By then all earlier tiles have been read, so it may overwrite them. */
-#include <stdalign.h>
 #include <string.h>
 
 #include "algorithms/jobs.h"
@@ -26,7 +25,13 @@ typedef struct {
 typedef struct {
     size_t kept[COLUMNS]; /* when reducing, these differ by the runs that are open at the ends */
     uint64_t carry;       /* when reducing: the last run's total so far */
+    bool ends_run;        /* the next key starts another */
 } outcome;
+
+typedef struct {
+    size_t first, n;
+    uint64_t kept[CPU_BLOCK / CPU_GROUP], tails[CPU_BLOCK / CPU_GROUP];
+} block;
 
 typedef struct {
     size_t n;
@@ -37,6 +42,7 @@ typedef struct {
     uint64_t *count;
 
     size_t tile_items; /* 0 for a job too small to share */
+    size_t ahead;      /* in items */
     char *buffers;     /* for each thread, a tile of each column */
     outcome so_far;    /* under the chain's lock */
 } selection;
@@ -46,38 +52,59 @@ static size_t row_size(const selection *job)
     return job->columns[KEYS].size + job->columns[VALUES].size;
 }
 
-/* Flags `n` keys and the one after them. The places before and after the input start runs. */
-static void mark_heads(const selection *job, size_t first, size_t n, uint8_t *heads)
+/* Whether the key at a position differs from the one before. The input's two ends start runs. */
+static bool starts_run(const selection *job, size_t position)
 {
-    size_t skipped = first == 0, end = cpu_least(first + n + (job->op.fold != NULL), job->n);
-    const char *keys = job->columns[KEYS].in + (first + skipped) * kit_type_size(job->key_type);
-    heads[0] = heads[n] = 1;
-    CPU_CHOSEN(cpu_compaction)
-        ->mark_heads(job->key_type, keys, end - first - skipped, heads + skipped);
+    if (position == 0 || position == job->n) return true;
+    const char *before = job->columns[KEYS].in + (position - 1) * kit_type_size(job->key_type);
+    uint64_t marks;
+    CPU_CHOSEN(cpu_compaction)->mark_tails(job->key_type, before, 1, &marks, 0);
+    return marks;
 }
 
-static void keep(const selection *job, int which, size_t first, size_t n, const uint8_t *flags,
-                 char *to, outcome *result)
+/* Marks the last and the first key of each run. `*head` says whether the next key is a first. */
+static void mark_runs(const selection *job, block *items, bool *head)
+{
+    size_t size = kit_type_size(job->key_type), last = items->n - 1;
+    bool ends_input = items->first + items->n == job->n;
+    items->tails[last / CPU_GROUP] = 0;
+    CPU_CHOSEN(cpu_compaction)
+        ->mark_tails(job->key_type, job->columns[KEYS].in + items->first * size,
+                     items->n - ends_input, items->tails, job->ahead * size);
+    uint64_t carried = *head, last_bit = UINT64_C(1) << last % CPU_GROUP;
+    for (size_t word = 0; word <= last / CPU_GROUP; word++) {
+        items->kept[word] = items->tails[word] << 1 | carried;
+        carried = items->tails[word] >> (CPU_GROUP - 1);
+    }
+    items->kept[last / CPU_GROUP] &= last_bit | (last_bit - 1);
+    if (ends_input) items->tails[last / CPU_GROUP] |= last_bit;
+    *head = items->tails[last / CPU_GROUP] & last_bit;
+}
+
+static void keep(const selection *job, int which, const block *items, char *to, outcome *result)
 {
     const column *from = &job->columns[which];
     if (!from->size) return;
-    result->kept[which] += CPU_CHOSEN(cpu_compaction)
-                               ->compress(from->size, from->in + first * from->size, flags, n,
-                                          to + result->kept[which] * from->size);
+    result->kept[which] +=
+        CPU_CHOSEN(cpu_compaction)
+            ->compress(from->size, from->in + items->first * from->size, items->kept, items->n,
+                       to + result->kept[which] * from->size, job->ahead * from->size);
 }
 
 /* A buffer gets lanes, since its first one still lacks the earlier tiles' part of its run. */
-static void keep_totals(const selection *job, size_t first, size_t n, const uint8_t *heads,
-                        char *to, outcome *result)
+static void keep_totals(const selection *job, const block *items, char *to, outcome *result)
 {
     const cpu_operator *op = &job->op;
-    cpu_block block;
-    const void *lanes = cpu_operator_lanes(op, job->columns[VALUES].in, first, n, &block);
-    result->carry = op->fold->scan_runs(lanes, heads, n, &block, result->carry);
+    size_t size = op->fold->size;
+    cpu_block scanned;
+    const void *lanes =
+        cpu_operator_lanes(op, job->columns[VALUES].in, items->first, items->n, &scanned);
+    result->carry = op->fold->scan_runs(lanes, items->kept, items->n, &scanned, result->carry,
+                                        op->widen ? 0 : job->ahead * size);
     bool narrows = op->narrow && !job->buffers;
-    char *totals = narrows ? block.bytes : to + result->kept[VALUES] * op->fold->size;
+    char *totals = narrows ? scanned.bytes : to + result->kept[VALUES] * size;
     size_t count =
-        CPU_CHOSEN(cpu_compaction)->compress(op->fold->size, &block, heads + 1, n, totals);
+        CPU_CHOSEN(cpu_compaction)->compress(size, &scanned, items->tails, items->n, totals, 0);
     if (narrows) cpu_operator_store(op, totals, count, to, result->kept[VALUES]);
     result->kept[VALUES] += count;
 }
@@ -85,19 +112,22 @@ static void keep_totals(const selection *job, size_t first, size_t n, const uint
 static outcome gather(const selection *job, size_t first, size_t end, char *keys, char *values)
 {
     outcome result = {.carry = job->op.fold ? job->op.fold->identity : 0};
-    if (job->flags) {
-        keep(job, KEYS, first, end - first, job->flags + first, keys, &result);
-        return result;
-    }
-    for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
-        alignas(64) uint8_t heads[CPU_BLOCK + 1];
-        mark_heads(job, first, n, heads);
-        keep(job, KEYS, first, n, heads, keys, &result);
-        if (job->op.fold)
-            keep_totals(job, first, n, heads, values, &result);
+    bool head = !job->flags && starts_run(job, first);
+    block items;
+    for (items.first = first; (items.n = cpu_least(end - items.first, CPU_BLOCK));
+         items.first += items.n) {
+        if (job->flags)
+            CPU_CHOSEN(cpu_compaction)
+                ->mark_flags(job->flags + items.first, items.n, items.kept, job->ahead);
         else
-            keep(job, VALUES, first, n, heads, values, &result);
+            mark_runs(job, &items, &head);
+        keep(job, KEYS, &items, keys, &result);
+        if (job->op.fold)
+            keep_totals(job, &items, values, &result);
+        else
+            keep(job, VALUES, &items, values, &result);
     }
+    result.ends_run = head;
     return result;
 }
 
@@ -114,16 +144,8 @@ static void deliver(const selection *job, int which, const char *buffer, size_t 
         memcpy(to->out + place * to->size, buffer, count * to->size);
 }
 
-static bool starts_run(const selection *job, size_t position)
-{
-    uint8_t heads[2];
-    mark_heads(job, position, 0, heads);
-    return heads[0];
-}
-
 /* Adds the earlier tiles' carry to the tile's first run, and gives the carry after the tile. */
-static uint64_t join_runs(const selection *job, const cpu_tile *tile, const outcome *own,
-                          char *totals, uint64_t carry)
+static uint64_t join_runs(const selection *job, const outcome *own, char *totals, uint64_t carry)
 {
     const cpu_fold *fold = job->op.fold;
     if (own->kept[VALUES] == 0) {
@@ -135,7 +157,7 @@ static uint64_t join_runs(const selection *job, const cpu_tile *tile, const outc
         memcpy(totals, &total, fold->size);
         carry = own->carry;
     }
-    return starts_run(job, tile->end) ? fold->identity : carry;
+    return own->ends_run ? fold->identity : carry;
 }
 
 static void select_in_tile(void *data, const cpu_tile *tile)
@@ -149,7 +171,7 @@ static void select_in_tile(void *data, const cpu_tile *tile)
     outcome before = job->so_far;
     job->so_far.kept[KEYS] += own.kept[KEYS];
     job->so_far.kept[VALUES] += own.kept[VALUES];
-    if (job->op.fold) job->so_far.carry = join_runs(job, tile, &own, values, before.carry);
+    if (job->op.fold) job->so_far.carry = join_runs(job, &own, values, before.carry);
     cpu_chain_leave(tile);
 
     deliver(job, KEYS, keys, before.kept[KEYS], own.kept[KEYS]);
@@ -175,6 +197,7 @@ static mc_status run(mc_queue *queue, selection *job)
     }
     kit_work work = {.queue = queue};
     job->tile_items = kit_divide_up(CPU_TILE_BYTES, row * CPU_BLOCK) * CPU_BLOCK;
+    job->ahead = cpu_chain_ahead(job->n * row, job->tile_items);
     KIT_TRY(kit_work_scratch(&work, cpu_workers_count(), job->tile_items * row, &job->buffers));
     cpu_in_turn(queue, select_items, job);
     return kit_work_end(&work, MC_OK);

@@ -4,6 +4,7 @@
 #define CPU_TILES_H
 
 #include "queue.h"
+#include "workers.h"
 
 /* Stays in a core's own cache between two passes. */
 #define CPU_TILE_BYTES ((size_t)128 << 10)
@@ -34,6 +35,13 @@ typedef struct {
  * one is always running. Each calls cpu_chain_enter and then cpu_chain_leave, once. */
 typedef void cpu_tile_work(void *data, const cpu_tile *tile);
 void cpu_chain_run(size_t n, size_t tile_items, cpu_tile_work *work, void *data);
+
+/* How far after a tile of `length` to prefetch, in an input of `bytes`. Threads tend to take turns,
+ * so that is most likely each one's next tile. */
+static inline size_t cpu_chain_ahead(size_t bytes, size_t length)
+{
+    return bytes < CPU_STREAMING_BYTES ? 0 : length * cpu_workers_count();
+}
 
 /* Between these two a tile has a lock, which it gets after all earlier tiles have had it. */
 void cpu_chain_enter(const cpu_tile *tile);

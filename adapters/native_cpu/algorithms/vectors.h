@@ -19,6 +19,7 @@
 #endif
 
 #define VECTOR_OF(type) type __attribute__((vector_size(CPU_VECTOR_BYTES)))
+#define COMPARE(type, a, relation, b) (vector)((VECTOR_OF(type))(a)relation(VECTOR_OF(type))(b))
 #define WORDS (CPU_VECTOR_BYTES / 4)
 #define CACHE_LINE 64
 
@@ -39,8 +40,13 @@ static inline void store(void *to, vector stored)
 
 static inline vector word_numbers(void)
 {
-    static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load(numbers);
+#if CPU_VECTOR_BYTES == 64
+    return (vector){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+#elif CPU_VECTOR_BYTES == 32
+    return (vector){0, 1, 2, 3, 4, 5, 6, 7};
+#else
+    return (vector){0, 1, 2, 3};
+#endif
 }
 
 SPECIALISED vector splat(size_t size, uint64_t bits)
@@ -59,16 +65,21 @@ static inline vector choose(vector mask, vector yes, vector no)
     return (yes & mask) | (no & ~mask);
 }
 
-/* Bit i of `lanes` picks lane i of `yes`. */
-SPECIALISED vector blend(size_t size, uint32_t lanes, vector yes, vector no)
+/* Picks `yes` for the words in which `a` and `b` have no bit in common. */
+static inline vector choose_if_disjoint(vector a, vector b, vector yes, vector no)
 {
 #if CPU_VECTOR_BYTES == 64
-    return (vector)(size == 4 ? _mm512_mask_mov_epi32((__m512i)no, (__mmask16)lanes, (__m512i)yes)
-                              : _mm512_mask_mov_epi64((__m512i)no, (__mmask8)lanes, (__m512i)yes));
+    __mmask16 disjoint = _mm512_testn_epi32_mask((__m512i)a, (__m512i)b);
+    return (vector)_mm512_mask_mov_epi32((__m512i)no, disjoint, (__m512i)yes);
 #else
-    vector own_bit = splat(4, 1) << (size == 4 ? word_numbers() : word_numbers() >> 1);
-    return choose((vector)((own_bit & lanes) == own_bit), yes, no);
+    return choose((vector)((a & b) == 0), yes, no);
 #endif
+}
+
+/* In each word, 1 shifted by the number of its lane. */
+SPECIALISED vector lane_bits(size_t size)
+{
+    return splat(4, 1) << (size == 4 ? word_numbers() : word_numbers() >> 1);
 }
 
 /* Word i of the result is word `from[i]`, modulo their number. */
@@ -137,20 +148,14 @@ static inline void finish_streaming(void)
 #endif
 }
 
-/* A loop that takes turns with others over short blocks prefetches its next block. */
-#define PREFETCH_BYTES 4096
-
 /* The address need not be valid. */
 static inline void prefetch(const void *base, size_t offset)
 {
     __builtin_prefetch((const void *)((uintptr_t)base + offset), 0, 2);
 }
 
-/* Flags are taken in groups, as the bits of one word. */
-#define GROUP 64
-
 /* A bit for each of a vector's worth of flags that is not zero. */
-static inline uint64_t bits_of_vector(vector flags)
+static inline uint64_t bits_of_bytes(vector flags)
 {
 #if CPU_VECTOR_BYTES == 64
     return _mm512_test_epi8_mask((__m512i)flags, (__m512i)flags);
@@ -163,15 +168,20 @@ static inline uint64_t bits_of_vector(vector flags)
 #endif
 }
 
-/* The same for the first GROUP of `count` flags, or for all if they are fewer. */
-SPECIALISED uint64_t bits_of(const uint8_t *flags, size_t count)
+/* A bit for each lane that is all ones, not zero. */
+SPECIALISED uint32_t bits_of_lanes(size_t size, vector mask)
 {
-    uint64_t bits = 0;
-    size_t i = 0;
-    for (; i < GROUP && i + sizeof(vector) <= count; i += sizeof(vector))
-        bits |= bits_of_vector(load(flags + i)) << i;
-    if (i < GROUP) bits |= bits_of_vector(load_part(flags + i, count - i, (vector){0})) << i;
-    return bits;
+#if CPU_VECTOR_BYTES == 64
+    return size == 4 ? _mm512_movepi32_mask((__m512i)mask) : _mm512_movepi64_mask((__m512i)mask);
+#elif CPU_VECTOR_BYTES == 32
+    return (uint32_t)(size == 4 ? _mm256_movemask_ps((__m256)mask)
+                                : _mm256_movemask_pd((__m256d)mask));
+#else
+    if (size == 8) return (mask[0] & 1) | (mask[2] & 2);
+    mask &= (vector){1, 2, 4, 8};
+    mask |= rotate(4, mask, 2);
+    return mask[0] | mask[1];
+#endif
 }
 
 #endif

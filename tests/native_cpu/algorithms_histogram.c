@@ -1,0 +1,94 @@
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "algorithms.h"
+
+typedef struct {
+    mc_type type;
+    number lower, upper;
+    size_t bins;
+} binning;
+
+/* `bins` for a sample outside. */
+static size_t bin_of(const binning *even, number sample)
+{
+    if (is_float(even->type)) {
+        double x = sample.real, lower = even->lower.real, upper = even->upper.real;
+        if (!(x >= lower && x < upper)) return even->bins;
+        return (size_t)fmin((x - lower) * (double)even->bins / (upper - lower),
+                            (double)even->bins - 1);
+    }
+    unsigned __int128 offset = sample.integer - even->lower.integer;
+    uint64_t range = even->upper.integer - even->lower.integer;
+    return offset < range ? (size_t)(offset * even->bins / range) : even->bins;
+}
+
+/* Most are at an edge or next to one, and the edges go on beyond both bounds. */
+static number random_sample(const binning *even)
+{
+    uint64_t bits = next_random();
+    int64_t edge = (int64_t)(next_random() % (even->bins + 3)) - 1, nudge = (int64_t)(bits % 3) - 1;
+    if (!is_float(even->type)) {
+        __int128 range = even->upper.integer - even->lower.integer;
+        return (number){bits >> 61
+                            ? even->lower.integer + (uint64_t)(range * edge / even->bins + nudge)
+                            : bits};
+    }
+    double width = (even->upper.real - even->lower.real) / (double)even->bins;
+    double at = even->lower.real + ((double)edge + (bits >> 63 ? 0.4 : 0)) * width;
+    double step = even->type == MC_F64 ? DBL_EPSILON : FLT_EPSILON;
+    return (number){.real = bits % 101 ? at * (1 + (double)nudge * step) : NAN};
+}
+
+static void check_histogram(binning even, size_t n)
+{
+    mc_type type = even.type;
+    size_t size = even.bins * sizeof(uint64_t);
+    number bounds[2];
+    put(type, &bounds[0], 0, even.lower);
+    put(type, &bounds[1], 0, even.upper);
+    even.lower = get(type, &bounds[0], 0);
+    even.upper = get(type, &bounds[1], 0);
+    void *in = guarded(n * size_of(type));
+    uint64_t *counts = memset(guarded(size), 1, size), *expected = guarded(size + sizeof *expected);
+    for (size_t i = 0; i < n; i++) {
+        put(type, in, i, random_sample(&even));
+        expected[bin_of(&even, get(type, in, i))]++;
+    }
+    OK(mc_histogram_even(queue, type, in, n, &bounds[0], &bounds[1], even.bins, counts));
+    if (memcmp(counts, expected, size) != 0)
+        cr_assert_fail("%zu samples of type %d in %zu bins", n, type, even.bins);
+    release(in, n * size_of(type));
+    release(counts, size);
+    release(expected, size + sizeof *expected);
+}
+
+static void check_bounds(mc_type type, number lower, number upper)
+{
+    static const size_t bins[] = {1, 7, 100, 1056, 1100, 9000}, lengths[] = {1, 15, 17, 1025, 5000};
+    for (size_t b = 0; b < COUNT(bins); b++)
+        for (size_t i = 0; i < COUNT(lengths); i++)
+            check_histogram((binning){type, lower, upper, bins[b]}, lengths[i]);
+    check_histogram((binning){type, lower, upper, bins[next_random() % COUNT(bins)]}, 70001);
+}
+
+ON_EVERY_PATH(integer_bins_are_exact)
+{
+    for (mc_type type = MC_I8; type <= MC_U64; type++) {
+        check_bounds(type, identity_of(mc_max(type)), identity_of(mc_min(type)));
+        check_bounds(type, (number){20}, (number){120});
+    }
+    check_bounds(MC_I8, (number){(uint64_t)-50}, (number){50});
+    check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) - 1}, 5000);
+    check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) + 1}, 5000);
+}
+
+ON_EVERY_PATH(float_bins_follow_the_formula_in_double)
+{
+    for (mc_type type = MC_F16; type <= MC_F64; type++)
+        check_bounds(type, (number){.real = -0.3}, (number){.real = 1000.7});
+    check_bounds(MC_F32, (number){.real = 1e6}, (number){.real = 1e6 + 9});
+    check_bounds(MC_F32, (number){.real = -3e38}, (number){.real = 3e38});
+    check_bounds(MC_F32, (number){.real = 0}, (number){.real = 1e-42});
+}
