@@ -65,7 +65,7 @@ Test(pool_growth, growing_sizes_leave_no_trail)
 
 Test(pool_growth, small_blocks_do_not_pin_a_freed_huge_one)
 {
-    const size_t small[] = {100, 5000, 100 * KIB, MIB};
+    const size_t small[] = {100, 5000, 100 * KIB, MIB, 13 * MIB};
     for (int variant = 0; variant < 4; variant++) {
         bool huge_goes_first = variant & 2;
         mc_pool *pool = limited_pool(128 * MIB, variant & 1);
@@ -76,7 +76,7 @@ Test(pool_growth, small_blocks_do_not_pin_a_freed_huge_one)
             paint(queue, kept[i], small[i], i);
         }
         if (!huge_goes_first) OK(mc_free(queue, huge));
-        OK(mc_free(queue, take(pool, queue, 120 * MIB)));
+        OK(mc_free(queue, take(pool, queue, 108 * MIB)));
         for (size_t i = 0; i < COUNT(small); i++)
             expect_paint(queue, kept[i], small[i], i);
         cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 128 * MIB);

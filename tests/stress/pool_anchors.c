@@ -2,7 +2,7 @@
  * queue frees them. */
 #include "stress.h"
 
-enum { MOST_CHUNKS = 1024, BLOCKS = 200, STEPS = 20000 };
+enum { QUEUES = 2, MOST_CHUNKS = 1024, BLOCKS = 200, STEPS = 20000 };
 
 typedef struct {
     char *base;
@@ -41,7 +41,7 @@ static void release(void *data, void *ptr, size_t size)
 int main(void)
 {
     mc_pool *pool = new_pool((mc_pool_options){.source = {acquire, release, NULL}}, 256 * MIB);
-    mc_queue *queues[] = {new_queue(), new_queue()};
+    mc_queue *queues[QUEUES] = {new_queue(), new_queue()};
     void *blocks[BLOCKS] = {0};
     size_t owners[BLOCKS] = {0};
     uint64_t random = 1;
@@ -59,7 +59,7 @@ int main(void)
         BENCH_CHECK(home->live_blocks[1 - owners[i]] == 0);
     }
     BENCH_OK(mc_pool_destroy(pool));
-    for (size_t i = 0; i < BENCH_COUNT(queues); i++)
+    for (size_t i = 0; i < QUEUES; i++)
         BENCH_OK(mc_queue_destroy(queues[i]));
     return 0;
 }

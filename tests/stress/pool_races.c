@@ -14,9 +14,17 @@
 
 #include "stress.h"
 
-enum { DUELS = 100, DUEL_BLOCKS = 64, WORKERS = 3, MAILBOXES = 64, OWN_BLOCKS = 64, STEPS = 30000 };
+enum {
+    QUEUES = 2,
+    DUELS = 100,
+    DUEL_BLOCKS = 64,
+    WORKERS = 3,
+    MAILBOXES = 64,
+    OWN_BLOCKS = 64,
+    STEPS = 30000
+};
 
-static mc_queue *queues[2];
+static mc_queue *queues[QUEUES];
 
 /* Two threads free the same blocks at once. One has just allocated them, and so starts out with
  * the privilege of freeing them without compare-and-swap. */
@@ -120,11 +128,11 @@ static int run(void)
     uint64_t type;
     BENCH_OK(mc_device_get(bench_device(), MC_DEVICE_TYPE, &type));
     can_touch = type == MC_DEVICE_CPU;
-    for (size_t i = 0; i < BENCH_COUNT(queues); i++)
+    for (size_t i = 0; i < QUEUES; i++)
         queues[i] = new_queue();
     exactly_one_of_two_frees_wins();
     caches_are_taken_from_running_threads();
-    for (size_t i = 0; i < BENCH_COUNT(queues); i++)
+    for (size_t i = 0; i < QUEUES; i++)
         BENCH_OK(mc_queue_destroy(queues[i]));
     return 0;
 }

@@ -12,7 +12,7 @@ void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_memalign(size_t alignment, size_t size);
 
-enum { BLOCKS = 12, PLENTY = -1 };
+enum { QUEUES = 2, BLOCKS = 12, PLENTY = -1 };
 
 /* How many more of the adapter's allocations on this thread succeed. Drivers are left alone. */
 static _Thread_local long allowance = PLENTY;
@@ -43,7 +43,7 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size)
     return is_refused(__builtin_return_address(0)) ? NULL : __libc_memalign(alignment, size);
 }
 
-static mc_queue *queues[2];
+static mc_queue *queues[QUEUES];
 static mc_pool *pool;
 static void *blocks[BLOCKS];
 
@@ -79,7 +79,7 @@ static void *free_all(void *unused)
 
 int main(void)
 {
-    for (size_t i = 0; i < BENCH_COUNT(queues); i++)
+    for (size_t i = 0; i < QUEUES; i++)
         queues[i] = new_queue();
     long granted = 0;
     for (void *was_starved = &granted; was_starved; granted++) {

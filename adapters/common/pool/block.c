@@ -11,7 +11,7 @@ static mc_status refuse_dead(void)
 static mc_status find_extent(pool_depot *depot, uintptr_t address, pool_extent **extent)
 {
     const pool_slab *slab = slab_at(depot, address);
-    *extent = slab ? slab->extent : (pool_extent *)*hash_find(&depot->extents, address);
+    *extent = slab ? slab->extent : hash_find(&depot->extents, address);
     if (*extent) return MC_OK;
     pool_region *region = region_at(depot, address);
     if (!region)
@@ -45,7 +45,7 @@ mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block)
 
 void block_lend(const pool_block *block)
 {
-    if (!block->slot) {
+    if (block->extent) {
         block_lend_extent(block_pool(block), block->extent);
         return;
     }
@@ -67,9 +67,9 @@ static uintptr_t restamp(pool_slot *slot, uintptr_t replacement)
 mc_status block_take_back(const pool_block *block, bool *held)
 {
     mc_pool *pool = block_pool(block);
-    if (!block->slot) {
+    if (block->extent) {
         *held = block->extent->use == EXTENT_HELD;
-        block_take_back_extent(pool, hash_find(&pool->depot->extents, block->extent->start));
+        block_take_back_extent(pool, block->extent);
         return MC_OK;
     }
     uintptr_t stamp = restamp(block->slot, 0);
@@ -81,7 +81,7 @@ mc_status block_take_back(const pool_block *block, bool *held)
 
 mc_status block_mark_held(const pool_block *block)
 {
-    if (block->slot) return is_stamp(restamp(block->slot, held_stamp())) ? MC_OK : refuse_dead();
+    if (!block->extent) return is_stamp(restamp(block->slot, held_stamp())) ? MC_OK : refuse_dead();
     block->extent->use = EXTENT_HELD;
     return MC_OK;
 }

@@ -36,18 +36,16 @@ static inline void block_lend_extent(mc_pool *pool, pool_extent *extent)
     pool_count_live(pool, 1, (int64_t)extent->size);
 }
 
-/* `link` leads to it in the depot's table. */
-static inline void block_take_back_extent(mc_pool *pool, hash_entry **link)
+static inline void block_take_back_extent(mc_pool *pool, pool_extent *extent)
 {
-    pool_extent *extent = (pool_extent *)*link;
     extent->use = EXTENT_UNUSED;
-    hash_unlink(&pool->depot->extents, link);
+    hash_remove(&pool->depot->extents, &extent->entry);
     pool_count_live(pool, -1, -(int64_t)extent->size);
 }
 
 static inline pool_region *block_region(const pool_block *block)
 {
-    return (block->slot ? block->slab->extent : block->extent)->region;
+    return (block->extent ? block->extent : block->slab->extent)->region;
 }
 
 static inline mc_pool *block_pool(const pool_block *block)
@@ -57,12 +55,12 @@ static inline mc_pool *block_pool(const pool_block *block)
 
 static inline uintptr_t block_start(const pool_block *block)
 {
-    return block->slot ? block->slot->address : block->extent->start;
+    return block->extent ? block->extent->start : block->slot->address;
 }
 
 static inline size_t block_size(const pool_block *block)
 {
-    return block->slot ? slab_class_size[block->slab->size_class] : block->extent->size;
+    return block->extent ? block->extent->size : slab_class_size[block->slab->size_class];
 }
 
 #endif

@@ -114,7 +114,7 @@ static bool resize(const pool_block *block, mc_queue *queue, bool captured, size
     size_t usable = block_size(block);
     if (size > pool->largest_block) return size <= usable;
     size = round_up(size, GRAIN);
-    if (block->slot) return size <= usable && size >= usable / 2;
+    if (!block->extent) return size <= usable && size >= usable / 2;
     if (captured || block->extent->use == EXTENT_HELD || size == usable ||
         extent_stock(pool) != MC_OK)
         return size <= usable;

@@ -95,10 +95,9 @@ static void before_fork(void)
 static void after_fork(void)
 {
     pool_depot *last = last_locked;
-    for (pool_depot *depot = depots; last; depot = depot->next) {
+    for (pool_depot *depot = last ? depots : NULL; depot;
+         depot = depot == last ? NULL : depot->next)
         depot_drop_mutex(depot);
-        if (depot == last) return;
-    }
 }
 
 static void after_fork_in_child(void)

@@ -24,7 +24,7 @@ OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *on
         hold_release(&block, queue, capture);
         return MC_OK;
     }
-    pool_cache *cache = block.slot ? cache_open(pool, queue) : NULL;
+    pool_cache *cache = block.extent ? NULL : cache_open(pool, queue);
     if (cache && cache->family == LOAD(block.slab->family))
         cache_keep(cache, block.slab->size_class, block.slot);
     else
@@ -36,11 +36,10 @@ OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *on
 static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
                                     uint64_t capture, void *ptr)
 {
-    hash_entry **link = hash_find(&depot->extents, (uintptr_t)ptr);
-    pool_extent *extent = (pool_extent *)*link;
+    pool_extent *extent = hash_find(&depot->extents, (uintptr_t)ptr);
     if (UNLIKELY(!extent || extent->use != EXTENT_LIVE || only || capture))
         return free_any_block(depot, only, queue, capture, ptr);
-    block_take_back_extent(extent->region->pool, link);
+    block_take_back_extent(extent->region->pool, extent);
     order_release_extent(extent, queue);
     return MC_OK;
 }

@@ -1,5 +1,5 @@
-/* A chained hash table over entries that its users embed. Adding never fails: a table that cannot
- * grow only gets slower. */
+/* A chained hash table over records that start with a hash_entry. Adding never fails: a table that
+ * cannot grow only gets slower. */
 #ifndef KIT_POOL_HASH_H
 #define KIT_POOL_HASH_H
 
@@ -33,13 +33,13 @@ static inline hash_entry **hash_bucket(const hash_table *table, uintptr_t key)
     return &table->buckets[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - table->bits)];
 }
 
-/* The link that points at the entry with `key`, or at NULL. */
-static inline hash_entry **hash_find(const hash_table *table, uintptr_t key)
+/* The entry with `key`, or NULL. */
+static inline void *hash_find(const hash_table *table, uintptr_t key)
 {
-    hash_entry **link = hash_bucket(table, key);
-    while (*link && (*link)->key != key)
-        link = &(*link)->next;
-    return link;
+    hash_entry *entry = *hash_bucket(table, key);
+    while (entry && entry->key != key)
+        entry = entry->next;
+    return entry;
 }
 
 /* Tables stay sparse, since each collision costs a mispredicted branch. */
@@ -57,9 +57,12 @@ static inline void hash_add(hash_table *table, hash_entry *entry)
     table->count++;
 }
 
-static inline void hash_unlink(hash_table *table, hash_entry **link)
+static inline void hash_remove(hash_table *table, const hash_entry *entry)
 {
-    *link = (*link)->next;
+    hash_entry **link = hash_bucket(table, entry->key);
+    while (*link != entry)
+        link = &(*link)->next;
+    *link = entry->next;
     table->count--;
 }
 

@@ -38,7 +38,7 @@ typedef struct pool_graph {
 
 static pool_hold *find_hold(pool_depot *depot, const pool_block *block)
 {
-    return (pool_hold *)*hash_find(&depot->holds, block_start(block));
+    return hash_find(&depot->holds, block_start(block));
 }
 
 static pool_hold *create_hold(const pool_block *block)
@@ -264,9 +264,11 @@ static void abandon(const pool_block *block, pool_hold *hold)
 void hold_release(const pool_block *block, mc_queue *queue, uint64_t capture)
 {
     mc_pool *pool = block_pool(block);
-    hash_entry **link = hash_find(&pool->depot->holds, block_start(block));
-    pool_hold *hold = *link ? (pool_hold *)*link : create_hold(block);
-    if (*link) hash_unlink(&pool->depot->holds, link);
+    pool_hold *hold = find_hold(pool->depot, block);
+    if (hold)
+        hash_remove(&pool->depot->holds, &hold->entry);
+    else
+        hold = create_hold(block);
 
     mc_status claimed = hold && capture ? claim_for_graph(hold, queue, capture) : MC_OK;
     if (claimed == MC_ERROR_INVALID_ARGUMENT) capture = 0; /* it is spoilt, and yields no graph */

@@ -107,12 +107,11 @@ mc_status kit_ipc_open(mc_device *device, const mc_ipc_handle *handle, void **pt
 
 static mc_status close_locked(mc_device *device, void *ptr)
 {
-    hash_entry **link = hash_find(&device->depot->imports, (uintptr_t)ptr);
-    import *opened = (import *)*link;
+    import *opened = hash_find(&device->depot->imports, (uintptr_t)ptr);
     if (!opened)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the address is no open result of mc_ipc_open");
     KIT_TRY(kit_backend.raw_close(device->context, opened->chunk, opened->chunk_size));
-    hash_unlink(&device->depot->imports, link);
+    hash_remove(&device->depot->imports, &opened->entry);
     free(opened);
     return MC_OK;
 }

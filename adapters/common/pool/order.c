@@ -90,7 +90,7 @@ void lane_destroy(pool_lane *lane)
 
 static void put(const pool_block *block, pool_lane *lane)
 {
-    if (block->slot)
+    if (!block->extent)
         slab_put(block->slab, block->slot, lane);
     else
         extent_release(block->extent, lane);
@@ -100,7 +100,7 @@ static void put(const pool_block *block, pool_lane *lane)
 static bool can_put(const pool_block *block, const pool_lane *lane)
 {
     if (lane->pool->anchored) return block_region(block)->home == lane;
-    const pool_lane *owner = block->slot ? block->slab->lane : NULL;
+    const pool_lane *owner = block->extent ? NULL : block->slab->lane;
     return !owner || !owner->queue || owner == lane;
 }
 
@@ -119,7 +119,7 @@ static void defer(const pool_block *block, kit_timeline *timeline)
         *batch = (deferred_blocks){0};
     }
     batch->epoch = epoch;
-    if (block->slot) {
+    if (!block->extent) {
         batch->slots = slot_prepend(block->slot, batch->slots);
     } else {
         block->extent->next_waiting = batch->extents;

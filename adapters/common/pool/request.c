@@ -9,9 +9,6 @@
 #define SMALLEST_CHUNK (2 * MIB)
 #define LARGEST_CHUNK (1024 * MIB)
 
-/* A chunk this many times larger than a request is huge. */
-enum { HUGE_FACTOR = 8 };
-
 static void anchor(const pool_request *request, pool_region *region)
 {
     if (UNLIKELY(request->pool->anchored && !region->home && request->lane->queue))
@@ -78,12 +75,13 @@ size_t request_usual_chunk(const pool_request *request)
 }
 
 /* A few small blocks would keep a huge idle chunk from ever going back to the driver. Many are
- * better placed in it than beside it. */
+ * better placed in it than beside it; under a limit, where more is at stake, it takes more. */
 static bool should_spare(const pool_request *request, const pool_extent *extent)
 {
     const mc_pool *pool = request->pool;
+    size_t few_bytes = extent->size / (pool->limit == UINT64_MAX ? 8 : 3);
     return !extent->region->mapped && !pool->prepaid &&
-           extent->size / HUGE_FACTOR > larger(request->size, pool->spared_bytes) &&
+           few_bytes > larger(request->size, pool->spared_bytes) &&
            extent->size / 2 > request_usual_chunk(request);
 }
 

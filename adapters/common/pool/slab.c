@@ -67,9 +67,8 @@ pool_slab *slab_at(pool_depot *depot, uintptr_t address)
 {
     pool_slab *guess = slab_guess(depot, address);
     if (guess && covers(guess->extent, address)) return guess;
-    const pool_extent *extent = (pool_extent *)*hash_find(&depot->extents, address);
-    if (!extent)
-        extent = (pool_extent *)*hash_find(&depot->extents, address & -(uintptr_t)SLAB_BYTES);
+    const pool_extent *extent = hash_find(&depot->extents, address);
+    if (!extent) extent = hash_find(&depot->extents, address & -(uintptr_t)SLAB_BYTES);
     if (!covers(extent, address)) return NULL;
     if (slab_slot(extent->slab, address)->address == address)
         atomic_store(slab_map_entry(depot, address), extent->slab);
@@ -145,7 +144,7 @@ static void retire(pool_slab *slab)
     pool_depot *depot = slab->pool->depot;
     for (unsigned i = 0; i < map_entry_count(slab); i++)
         if (LOAD(*map_entry(slab, i)) == slab) atomic_store(map_entry(slab, i), NULL);
-    hash_unlink(&depot->extents, hash_find(&depot->extents, slab->extent->start));
+    hash_remove(&depot->extents, &slab->extent->entry);
     extent_release(slab->extent, slab->lane);
     delist(slab);
     LIST_INSERT_HEAD(&depot->retired_slabs, slab, link);
