@@ -83,7 +83,7 @@ EXHAUSTIVE(128, 8, 128)
 EXHAUSTIVE(300, 3, 300)
 EXHAUSTIVE(1024, 1, 1024)
 
-static const char floats[] = SOURCE(
+static const char source[] = SOURCE(
     MC_WARP_TILE(tile, float, 4, 2)
     MC_WARP_SCAN(least, float, MC_MINIMUM, 4, 2)
     MC_WARP_SCAN(most, float, MC_MAXIMUM, 4, 2)
@@ -103,6 +103,17 @@ static const char floats[] = SOURCE(
         order_sort(&storage.order, items, NULL, 8, 0, 32, false);
         tile_store_blocked(values, 8, items);
     }
+
+    MC_KERNEL void odd_warps_alone(MC_GLOBAL float *values)
+    {
+        MC_LOCAL_STORAGE most_storage storage[10];
+        uint32_t warp = mc_local_id() / 4;
+        float items[2];
+        if (warp % 2 == 0) return;
+        tile_load_blocked(values + warp * 8, 8, items);
+        most_inclusive_from(&storage[warp], items, 8, (float)warp * 8 + 3);
+        tile_store_blocked(values + warp * 8, 8, items);
+    }
 );
 /* clang-format on */
 
@@ -112,11 +123,27 @@ Test(block, zeros_are_equal_and_nans_come_last_or_are_ignored)
     const float sorted[] = {-2, -1e-45F, 0.0F, -0.0F, 0.0F, INFINITY, -NAN, NAN};
     float *values = device_block(sizeof got);
     OK(mc_copy(queue, values, got, sizeof got));
-    OK(MC_LAUNCH(queue, kernel_of(build(floats, NULL), "sort_and_bound"), 1, 4, values));
+    OK(MC_LAUNCH(queue, kernel_of(build(source, NULL), "sort_and_bound"), 1, 4, values));
     download(got, values, sizeof got);
     cr_assert_arr_eq(got, sorted, sizeof sorted);
     for (int i = 0; i < 4; i++) {
         cr_assert_eq(got[8 + i], -2);
         cr_assert_eq(got[12 + i], 0);
+    }
+}
+
+Test(block, on_cuda_a_warp_needs_only_its_own_items)
+{
+    if (!adapter_is("cuda")) cr_skip_test("elsewhere the whole group must call");
+    float got[80];
+    for (int i = 0; i < 80; i++)
+        got[i] = (float)i;
+    float *values = device_block(sizeof got);
+    OK(mc_copy(queue, values, got, sizeof got));
+    OK(MC_LAUNCH(queue, kernel_of(build(source, NULL), "odd_warps_alone"), 1, 40, values));
+    download(got, values, sizeof got);
+    for (int i = 0; i < 80; i++) {
+        int expected = i / 8 % 2 && i % 8 < 3 ? i / 8 * 8 + 3 : i;
+        cr_assert_eq(got[i], (float)expected, "item %d", i);
     }
 }

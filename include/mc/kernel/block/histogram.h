@@ -21,7 +21,7 @@
                                  const uint32_t *items, uint32_t count) \
     { \
         MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
+        for (uint32_t i = 0; i < MC_VISITED(WIDTH, ITEMS, count); i++) { \
             if (mc_blocked_index(WIDTH, ITEMS, i) >= count || items[i] >= bins) continue; \
             if ((WIDTH) == 1) \
                 counters[items[i]]++; \

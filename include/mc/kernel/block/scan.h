@@ -122,7 +122,7 @@
     { \
         T total = items[0]; \
         MC_UNROLL \
-        for (uint32_t i = 1; i < (ITEMS); i++) \
+        for (uint32_t i = 1; i < MC_VISITED(WIDTH, ITEMS, count); i++) \
             if (name##_holds(i, count)) total = COMBINE(total, items[i]); \
         return total; \
     } \
@@ -132,7 +132,7 @@
         if (!name##_holds(0, count)) return carry; \
         items[0] = carry = carries ? COMBINE(carry, items[0]) : items[0]; \
         MC_UNROLL \
-        for (uint32_t i = 1; i < (ITEMS); i++) \
+        for (uint32_t i = 1; i < MC_VISITED(WIDTH, ITEMS, count); i++) \
             if (name##_holds(i, count)) items[i] = carry = COMBINE(carry, items[i]); \
         return carry; \
     } \
@@ -140,7 +140,7 @@
     MC_PRIMITIVE T name##_sweep_exclusive(T *items, uint32_t count, T carry) \
     { \
         MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
+        for (uint32_t i = 0; i < MC_VISITED(WIDTH, ITEMS, count); i++) { \
             if (!name##_holds(i, count)) continue; \
             T next = COMBINE(carry, items[i]); \
             items[i] = carry; \

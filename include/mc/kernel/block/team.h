@@ -88,6 +88,10 @@ MC_PRIMITIVE bool mc_is_valid(uint32_t index, uint32_t count, uint32_t tile)
     return count == tile || index < count;
 }
 
+/* The bound of a loop over valid items. A constant keeps a GPU's items in registers. A team of one
+ * stops at `count`, so that the compiler can drop the test of each item and use vectors. */
+#define MC_VISITED(width, items, count) ((width) == 1 ? (count) : (uint32_t)(items))
+
 /* Work-items that each take `items` neighbours from local memory would meet in its banks if that
  * number is even. One spare slot after every 32 moves them apart. */
 #define MC_TILE_SLOT(index, width, items) \

@@ -35,7 +35,7 @@
     { \
         mc_team_sync(WIDTH); \
         MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
+        for (uint32_t i = 0; i < MC_VISITED(WIDTH, ITEMS, count); i++) { \
             uint32_t index = mc_arranged_index(to, WIDTH, ITEMS, i); \
             if (mc_is_valid(index, count, (WIDTH) * (ITEMS))) \
                 items[i] = *name##_slot(storage, index); \
@@ -58,7 +58,7 @@
     { \
         uint32_t first = mc_##X##_index(WIDTH, ITEMS, 0); \
         MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
+        for (uint32_t i = 0; i < MC_VISITED(WIDTH, ITEMS, count); i++) { \
             uint32_t index = mc_##X##_index(WIDTH, ITEMS, i); \
             if (mc_is_valid(index, count, (WIDTH) * (ITEMS))) \
                 items[i] = from[first + (size_t)(index - first)]; \
@@ -69,7 +69,7 @@
     { \
         uint32_t first = mc_##X##_index(WIDTH, ITEMS, 0); \
         MC_UNROLL \
-        for (uint32_t i = 0; i < (ITEMS); i++) { \
+        for (uint32_t i = 0; i < MC_VISITED(WIDTH, ITEMS, count); i++) { \
             uint32_t index = mc_##X##_index(WIDTH, ITEMS, i); \
             if (mc_is_valid(index, count, (WIDTH) * (ITEMS))) \
                 to[first + (size_t)(index - first)] = items[i]; \
