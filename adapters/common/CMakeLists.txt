@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(mc_kit OBJECT ${sources})
+add_library(mc_kit STATIC ${sources})
 target_include_directories(mc_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mc_kit PUBLIC Threads::Threads)
 

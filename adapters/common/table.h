@@ -12,7 +12,7 @@ extern const mc_loader_services *kit_loader;
 
 /* kit_<name> implements mc_<name>. The loader has checked the dispatching handle, nothing else. */
 #define KIT_DECLARE_CALL(name, handle, if_null, parameters, arguments) \
-    __attribute__((weak)) mc_status kit_##name parameters;
+    mc_status kit_##name parameters;
 #define KIT_SKIP(...)
 MC_SLOTS(KIT_DECLARE_CALL, KIT_SKIP)
 
