@@ -65,7 +65,7 @@ static cl_mem pass_buffer(session *own, cl_kernel kernel, cl_uint index, const v
     cl_mem buffer =
         clCreateBuffer(own->context, CL_MEM_COPY_HOST_PTR, size, (void *)words, &status);
     check(status);
-    check(clSetKernelArg(kernel, index, sizeof buffer, &buffer));
+    check(clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer));
     return buffer;
 }
 
