@@ -11,7 +11,7 @@
 
 /* How often a caller looks for that slab before it makes one of its own. If every racing caller
  * made one at once, a GPU would turn the whole heap into slabs of one block each. */
-#define MC_CURSOR_LOOKS 256u
+#define MC_CURSOR_LOOKS 128u
 
 /* After losing this many listed slabs to others, a caller turns to free pages. */
 #define MC_CLASS_RACES 4u
@@ -144,19 +144,13 @@ MC_FUNCTION uint32_t mc_class_snug_pages(mc_heap_ref heap, uint32_t size_class, 
     return pages;
 }
 
-MC_FUNCTION bool mc_cursor_changes_soon(mc_heap_words cursor, uint32_t seen)
-{
-    MC_PORT_KEEP_LOOP
-    for (uint32_t look = 0; look < MC_CURSOR_LOOKS; look++)
-        if (mc_atomic_load(cursor) != seen) return true;
-    return false;
-}
-
 /* Reserves from a new slab, after the slab of the cursor's value `seen` had no room. One caller
- * makes a full-length slab for the cursor. Another makes a short one if it can fill half of that,
- * and otherwise gets `*again`, to try the cursor anew. */
+ * makes a full-length slab for the cursor. Another makes a short one if it can fill half of that or
+ * is no longer `patient`, and otherwise gets `*again`, to try the cursor anew. It does not loop
+ * here, where it could hold up the lane of its own warp that makes the slab. */
 MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class, uint32_t want,
-                                          mc_heap_words cursor, uint32_t seen, bool *again)
+                                          mc_heap_words cursor, uint32_t seen, bool patient,
+                                          bool *again)
 {
     if (!mc_pages_may_have(heap, mc_heap_pages_for(mc_heap_class_size(size_class))))
         return mc_grant_none();
@@ -165,10 +159,9 @@ MC_FUNCTION mc_grant mc_class_reserve_new(mc_heap_ref heap, uint32_t size_class,
     uint32_t pages = heap->plans[size_class].slab_pages;
     if (!elected) {
         pages = mc_class_snug_pages(heap, size_class, want);
-        *again = mc_heap_blocks_in(pages, size_class) >= 2 * want &&
-                 mc_cursor_changes_soon(cursor, seen | MC_CURSOR_REFILLING);
-        if (*again) return mc_grant_none();
+        *again = patient && mc_heap_blocks_in(pages, size_class) >= 2 * want;
     }
+    if (*again) return mc_grant_none();
     mc_grant grant = mc_slab_create(heap, size_class, pages, want);
     uint32_t to_list = mc_grant_leaves_room(grant) ? mc_cursor_make(grant.slab) : 0;
     if (elected) {
@@ -189,12 +182,14 @@ MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
                                           uint32_t want, mc_heap_words cursor, bool *sparse)
 {
     /* The first round tries the cursor, the tree and free pages. The second scrapes: it lists the
-     * cursors, takes crumbs, and ends with free pages again, as slabs may have emptied meanwhile.
-     */
-    uint32_t lender = size_class;
+     * cursors, takes crumbs, and ends with free pages again, as slabs may have emptied since. */
+    uint32_t lender = size_class, looks = 0;
     bool scraping = false;
-    for (;;) {
-        uint32_t seen = mc_atomic_load(cursor), slab = mc_cursor_slab(seen);
+    for (uint32_t seen = 0;;) {
+        uint32_t before = seen;
+        seen = mc_atomic_load(cursor);
+        looks = seen == before ? looks + 1 : 0;
+        uint32_t slab = mc_cursor_slab(seen);
         mc_grant grant = mc_grant_none();
         if (scraping)
             mc_class_list_cursors(heap, lender);
@@ -217,7 +212,8 @@ MC_COLD_FUNCTION mc_grant mc_class_refill(mc_heap_ref heap, uint32_t size_class,
         }
 
         bool again = false;
-        grant = mc_class_reserve_new(heap, size_class, want, cursor, seen, &again);
+        grant = mc_class_reserve_new(heap, size_class, want, cursor, seen, looks < MC_CURSOR_LOOKS,
+                                     &again);
         if (grant.count || (scraping && !again)) return grant;
         scraping = !again;
         lender = size_class;

@@ -173,7 +173,7 @@ MC_HOT_FUNCTION uint32_t mc_state_room(uint32_t state, uint32_t size_class)
     return capacity - mc_min_u32(capacity, mc_state_count(state));
 }
 
-/* What a slab is worth to a search. Crumbs are less than a sixteenth of it. */
+/* What a slab is worth to a search. Crumbs are less than an eighth of it. */
 enum { MC_ROOM_NONE, MC_ROOM_CRUMBS, MC_ROOM_AMPLE };
 
 MC_HOT_FUNCTION uint32_t mc_state_worth(uint32_t state, uint32_t size_class)
@@ -182,7 +182,7 @@ MC_HOT_FUNCTION uint32_t mc_state_worth(uint32_t state, uint32_t size_class)
     uint32_t size = mc_heap_class_size(size_class), bytes = mc_state_pages(state) * MC_HEAP_PAGE;
     uint32_t used = mc_min_u32(mc_state_count(state), MC_HEAP_MAX_SLAB_BLOCKS) * size;
     if (used + size > bytes) return MC_ROOM_NONE;
-    return used + bytes / 16 > bytes ? MC_ROOM_CRUMBS : MC_ROOM_AMPLE;
+    return used + bytes / 8 > bytes ? MC_ROOM_CRUMBS : MC_ROOM_AMPLE;
 }
 
 MC_HOT_FUNCTION mc_heap_words mc_heap_state(mc_heap_ref heap, uint32_t page)
