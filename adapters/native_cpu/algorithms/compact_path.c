@@ -177,7 +177,7 @@ SPECIALISED size_t compress_sized(size_t size, const char *in, const uint64_t *m
     char *next = out;
     size_t i = 0;
 #ifdef PACKED
-    bool packs = (size == 1 || size == 2 || size == 4 || size == 8) && PACKED(size);
+    bool packs = (size == 1 || size == 2 || size == 4 || size == 8) && PACKED(size) > 0;
     for (size_t end = packs ? packable(marks, n) : 0; i < end; i += CPU_GROUP)
         next = pack_group(size, in + i * size, marks[i / CPU_GROUP], next, ahead);
 #endif

@@ -8,7 +8,7 @@ enable_language(CXX)
 # Linking this builds a peer at its best. Each peer that is found defines BENCH_HAS_<NAME>.
 add_library(mc_bench_peers INTERFACE)
 target_link_libraries(mc_bench_peers INTERFACE mc_bench)
-target_compile_options(mc_bench_peers INTERFACE -O3 -march=native)
+target_compile_options(mc_bench_peers INTERFACE -O3 -march=native $<$<COMPILE_LANGUAGE:CXX>:-std=gnu++17>)
 
 function(add_peer name found)
   if(found)
