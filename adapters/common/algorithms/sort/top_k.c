@@ -1,0 +1,90 @@
+/* Top-k sorts candidates in scratch memory, and gives the first k. With a built-in order a search
+ * leaves few more than k of them; otherwise every item is one. */
+#include "algorithms/sort/plan.h"
+
+extern const char kit_sort_top_k_kernels[];
+
+static const kit_engine search_engine = {"top_k", {256, 8}, 1 << 15};
+
+/* Spare room lets the search stop early. This much still sorts in one launch for a small k. */
+enum { LEAST_SPARE_ROOM = 1024 };
+
+typedef struct {
+    void *keys;
+    uint64_t *positions; /* NULL without values */
+    size_t count;
+} candidates;
+
+static size_t count_candidates(const kit_top_k_job *job)
+{
+    size_t room = job->k + job->k / 4 + LEAST_SPARE_ROOM;
+    return job->order.body || room > job->in.n / 4 ? job->in.n : room;
+}
+
+static mc_status search(kit_work *work, const kit_top_k_job *job, candidates found)
+{
+    kit_sort_types types = {.order = job->order};
+    kit_shape shape;
+    KIT_TRY(kit_shape_for(work->queue->device, &search_engine, kit_sort_widest(types), &shape));
+    KIT_TRY(kit_sort_use_radix(work, kit_sort_top_k_kernels, shape, types));
+    kit_shares shares = kit_sort_shares(work, job->in.n);
+    mc_search_state *state;
+    mc_tally *tallies;
+    KIT_TRY(kit_work_scratch(work, 1, sizeof *state, &state));
+    KIT_TRY(kit_work_scratch(work, shares.count, sizeof *tallies, &tallies));
+    KIT_TRY(kit_fill(work->queue, state, "", 1, sizeof *state));
+
+    mc_order order = job->order;
+    uint64_t flip = kit_sort_flip(order);
+    for (uint32_t pass = kit_sort_passes(order); pass--;) {
+        uint32_t shift = pass * MC_DIGIT_BITS;
+        KIT_TRY(KIT_RUN(work, "mc_count_range", shares.count, state, job->in.keys, job->in.n,
+                        shares.items, flip, order.begin_bit, order.end_bit, shift));
+        KIT_TRY(KIT_RUN(work, "mc_narrow_range", 1, state, job->k, found.count, shift));
+    }
+    KIT_TRY(KIT_RUN(work, "mc_tally_shares", shares.count, state, tallies, job->in.keys, job->in.n,
+                    shares.items, flip, order.begin_bit, order.end_bit));
+    return KIT_RUN(work, "mc_take_candidates", shares.count, state, tallies, job->in.keys,
+                   job->in.n, shares.items, flip, order.begin_bit, order.end_bit, found.count,
+                   found.keys, found.positions);
+}
+
+static mc_status find_candidates(const kit_gatherer *gatherer, const kit_top_k_job *job,
+                                 candidates found)
+{
+    mc_queue *queue = gatherer->work->queue;
+    if (found.count < job->in.n) {
+        kit_work work = {.queue = queue};
+        return kit_work_end(&work, search(&work, job, found));
+    }
+    if (found.positions) KIT_TRY(kit_gather_number(gatherer, found.positions, found.count));
+    return kit_copy(queue, found.keys, job->in.keys,
+                    found.count * kit_element_size(job->order.element));
+}
+
+static mc_status top_k(kit_work *work, const kit_top_k_job *job)
+{
+    size_t key_size = kit_element_size(job->order.element);
+    size_t position_size = job->value_size ? sizeof(uint64_t) : 0;
+    kit_gatherer gatherer = {.work = work};
+    if (job->value_size)
+        KIT_TRY(kit_gather_begin(&gatherer, job->value_size,
+                                 (uintptr_t)job->in.values | (uintptr_t)job->out_values));
+    candidates found = {.count = count_candidates(job)};
+    KIT_TRY(kit_work_scratch(work, found.count, key_size, &found.keys));
+    KIT_TRY(kit_work_scratch(work, found.count, position_size, &found.positions));
+    KIT_TRY(find_candidates(&gatherer, job, found));
+
+    kit_sort_job sort = {job->order, found.keys, found.positions, position_size, .n = found.count};
+    if (found.count > 1) KIT_TRY(kit_run_sort(work->queue, &sort));
+    KIT_TRY(kit_copy(work->queue, job->out_keys, found.keys, job->k * key_size));
+    if (!job->value_size) return MC_OK;
+    return kit_gather(&gatherer, job->out_values, found.positions, job->k, job->in,
+                      (mc_sequence){0});
+}
+
+mc_status kit_portable_top_k(mc_queue *queue, const kit_top_k_job *job)
+{
+    kit_work work = {.queue = queue};
+    return kit_work_end(&work, top_k(&work, job));
+}
