@@ -36,7 +36,7 @@ MC_INLINE mc_element mc_custom_element(const char *name, size_t size, const char
 }
 
 /* Operators, for reductions and scans. Integer sums wrap. MC_F16 and MC_BF16 are combined as float
- * and rounded once, when stored. Min and max skip NaNs and keep the first of -0 and +0; their
+ * and rounded once, when stored. Min and max skip NaNs, and may give either of -0 and +0; their
  * identities are the type's extremes, which for floats are the infinities. */
 
 typedef enum { MC_OP_SUM, MC_OP_MIN, MC_OP_MAX, MC_OP_CUSTOM } mc_op_kind;
