@@ -90,10 +90,10 @@ template <typename Item> struct column {
         else
             free(items);
     }
-    void check()
+    bool is_as_expected()
     {
         if (expected.empty()) expected.assign(items, items + input.size());
-        BENCH_CHECK(std::equal(expected.begin(), expected.end(), items));
+        return std::equal(expected.begin(), expected.end(), items);
     }
 };
 
@@ -102,7 +102,7 @@ template <typename Key> struct race {
     column<uint32_t> values;
     size_t n;
 
-    static double sample(void *data, size_t index, size_t)
+    static double sample(void *data, size_t index, size_t round)
     {
         race &now = *static_cast<race *>(data);
         std::copy(now.keys.input.begin(), now.keys.input.end(), now.keys.items);
@@ -110,9 +110,14 @@ template <typename Key> struct race {
         double time = contenders[index](
             {now.keys.items, now.values.items, now.n, now.keys.input.size() / now.n});
         if (std::isnan(time)) return time;
-        BENCH_CHECK(std::is_sorted(now.keys.items, now.keys.items + now.n));
-        now.keys.check();
-        now.values.check();
+        if (!std::is_sorted(now.keys.items, now.keys.items + now.n)) {
+            if (contenders[index] == sort_ours) bench_fail("our keys are not sorted");
+            /* vqsort 1.0.3 does this to floats with many repeats. */
+            if (round == 0) printf("%s leaves the next row's keys unsorted\n", columns[index]);
+            return NAN;
+        }
+        if (!now.keys.is_as_expected() || !now.values.is_as_expected())
+            bench_fail("%s disagrees with an earlier result", columns[index]);
         /* OpenMP's threads spin for a while after their work, which would slow the next one. */
         if (contenders[index] == sort_thrust_openmp && !bench_quick) usleep(10000);
         return time;

@@ -20,11 +20,15 @@ typedef struct {
     word *front, *back;
 } divider;
 
+/* Whole stores are much faster than masked ones. They spoil a vector's length at both ends, so the
+ * room between those is one vector exactly, or at least two. */
 SORT_INLINE void divide(divider *state, vector keys, size_t count)
 {
     unsigned above = lanes_above(encode(state->code, keys), state->pivot);
     if (count < LANES) above &= (1U << count * MASK_BITS_PER_LANE) - 1;
-    store_apart(state->front, state->back, keys, above);
+    keys = set_apart(keys, above);
+    store(state->front, keys);
+    store(state->back - LANES, keys);
     size_t moved_back = (size_t)__builtin_popcountll(above) / MASK_BITS_PER_LANE;
     state->front += count - moved_back;
     state->back -= moved_back;

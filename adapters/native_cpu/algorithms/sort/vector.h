@@ -63,9 +63,7 @@ SORT_INLINE vector pick(vector first, vector second, vector numbers)
  *   load_some         the first `count` lanes, which may be none or more than all, then `padding`
  *   store_some        likewise
  *   lanes_above       a set of lanes, with MASK_BITS_PER_LANE bits for each
- *   store_apart       writes the lanes outside the set from `front` up, in their order, and those
- *                     in it so that they end at `back`. It may spoil a vector's length at both
- *                     places, which must be the same or not overlap. */
+ *   set_apart         the lanes outside the set, in their order, and then those in it */
 #if CPU_VECTOR_BYTES == 64
 
 #define MASK_BITS_PER_LANE 1
@@ -104,19 +102,15 @@ SORT_INLINE void store_some(word *to, word count, vector stored)
     FOR_WORDS(mask_storeu)(to, lanes_above(broadcast(count), lane_numbers()), (native)stored);
 }
 
-SORT_INLINE void store_apart(word *front, word *back, vector values, unsigned set)
+SORT_INLINE vector set_apart(vector values, unsigned set)
 {
 #if WORD_BITS == 32
-    /* Compressing straight into memory is very slow on some processors. */
-    unsigned count = (unsigned)__builtin_popcount(set);
-    store(front, (vector)_mm512_maskz_compress_epi32(_knot_mask16(set), (native)values));
-    _mm512_mask_storeu_epi32(back - count, _bzhi_u32(~0U, count),
-                             _mm512_maskz_compress_epi32(set, (native)values));
+    vector above = (vector)_mm512_maskz_compress_epi32(set, (native)values);
+    native reversed = (native)pick(above, above, LANES - 1 - lane_numbers());
+    return (vector)_mm512_mask_compress_epi32(reversed, _knot_mask16(set), (native)values);
 #else
     native order = _mm512_cvtepu8_epi64(_mm_loadu_si64(&sort_lane_orders[set]));
-    values = (vector)_mm512_permutexvar_epi64(order, (native)values);
-    store(front, values);
-    store(back - LANES, values);
+    return (vector)_mm512_permutexvar_epi64(order, (native)values);
 #endif
 }
 
@@ -165,12 +159,10 @@ SORT_INLINE void store_some(word *to, word count, vector stored)
     _mm256_maskstore_epi32((int *)to, (native)(lane_numbers() < count), (native)stored);
 }
 
-SORT_INLINE void store_apart(word *front, word *back, vector values, unsigned set)
+SORT_INLINE vector set_apart(vector values, unsigned set)
 {
     native order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&sort_lane_orders[set]));
-    values = (vector)_mm256_permutevar8x32_epi32((native)values, order);
-    store(front, values);
-    store(back - LANES, values);
+    return (vector)_mm256_permutevar8x32_epi32((native)values, order);
 }
 
 #endif
