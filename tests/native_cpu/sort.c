@@ -83,8 +83,17 @@ static void long_arrays(void)
         }
     }
     check_sort((sort_case){mc_ascending(MC_U64), ALL_MAGNITUDES, 300007, .value_size = 8});
+    check_sort((sort_case){mc_descending(MC_U64), SPARSE_BITS, 200003, .value_size = 4});
 }
 ON_EACH_PATH(long_arrays, 2, 7, 3)
+
+/* One thread counts more of one key than its short counters hold. */
+static void one_thread(void)
+{
+    check_sort((sort_case){mc_ascending(MC_U16), MOSTLY_ONE_KEY, 300007, .value_size = 4});
+    check_sort((sort_case){mc_ascending(MC_U64), ALL_MAGNITUDES, 300007, .value_size = 4});
+}
+ON_PATH(one_thread, avx512, 1)
 
 static void more_threads_than_pieces(void)
 {
@@ -134,6 +143,31 @@ static void segments(void)
     }
 }
 ON_EACH_PATH(segments, 3, 1, 2)
+
+static void top_k(void)
+{
+    static const size_t lengths[] = {1, 2048, 2049, 40001};
+    for (size_t i = 0; i < COUNT(lengths) * PATTERN_COUNT; i++) {
+        size_t n = lengths[i % COUNT(lengths)], ks[] = {1, n / 90 + 1, (n + 1) / 2, n};
+        for (size_t j = 0; j < COUNT(ks); j++)
+            check_sort((sort_case){either_way((i / 4 + 5 * j) % 12, i / 3), i / COUNT(lengths), n,
+                                   .value_size = (i + j) % 3 * 4, .k = ks[j]});
+    }
+
+    check_sort((sort_case){mc_bit_range(mc_ascending(MC_U32), 31, 32), NARROW, 9000, 4, .k = 70});
+}
+ON_EACH_PATH(top_k, 2, 1, 3)
+
+/* The second pattern hides one key where no sample looks. */
+static void few_different_keys(void)
+{
+    static const mc_type types[] = {MC_I32, MC_F32, MC_U64, MC_F64};
+    for (size_t i = 0; i < 2 * COUNT(types); i++) {
+        key_pattern pattern = i % 2 ? FEW_KEYS_AND_A_STRANGER : FEW_KEYS;
+        check_sort((sort_case){either_way(types[i / 2], i / 3), pattern, .n = 40000 + 4099 * i});
+    }
+}
+ON_EACH_PATH(few_different_keys, 1, 3, 2)
 
 static void short_arrays_start_no_thread(void)
 {

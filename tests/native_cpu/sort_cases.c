@@ -33,7 +33,11 @@ static uint64_t draw_key(const sort_case *what, size_t index)
     const uint64_t extremes[] = {0, 1, infinity, infinity + 1, infinity - 1, sign - 1, sign - 2};
     switch (what->pattern) {
     case FEW_KEYS:
-        return bits % 11 * 0x1234567912345679;
+        return bits % (1 + what->n % 33) * 0x1234567912345679;
+    case FEW_KEYS_AND_A_STRANGER:
+        return index == what->n - 2 ? 5 : bits % 11 * 0x1234567912345679;
+    case SPARSE_BITS:
+        return bits & random_bits() & random_bits() & random_bits();
     case MOSTLY_ONE_KEY:
         return bits % 100 ? 77 : bits >> 8;
     case ALL_MAGNITUDES:

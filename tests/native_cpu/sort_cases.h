@@ -7,6 +7,8 @@
 typedef enum {
     UNIFORM,
     FEW_KEYS,
+    FEW_KEYS_AND_A_STRANGER,
+    SPARSE_BITS,
     MOSTLY_ONE_KEY,
     ALL_MAGNITUDES,
     CLUSTERED, /* only the highest and the lowest bits differ */

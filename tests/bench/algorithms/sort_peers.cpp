@@ -9,7 +9,8 @@
 #include <execution>
 #endif
 #ifdef BENCH_HAS_HIGHWAY
-#define HWY_WANT_AVX3_DL /* without it, version 1.0.3 refuses -march=native on recent processors */
+#define HWY_WANT_AVX3_DL /* without it, version 1.0.3 refuses -march=native on recent processors \
+                          */
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 #endif

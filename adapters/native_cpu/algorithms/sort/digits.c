@@ -3,296 +3,159 @@
  * arrays and their twins in the scratch. Ranges that fit the nearest caches are finished by sorting
  * tags, and then each item moves just once more. All threads split a long range together; shorter
  * ones go to one thread each. */
-#include <string.h>
-
-#include "job.h"
-#include "move.h"
+#include "split.h"
 #include "tags.h"
 
-#define CACHE_LINE 64
-#define MAX_DIGIT_BITS 8
-#define MAX_BUCKETS ((size_t)1 << MAX_DIGIT_BITS)
-#define WANTED_BUCKET_BITS 11 /* buckets of about 2^11 items */
-#define BATCH 256
-#define PARTS_PER_THREAD 4
-
-typedef struct {
-    size_t first, count;
-    bool in_scratch;
-} range;
-
-typedef size_t bucket_sizes[MAX_BUCKETS];
+/* The starts of all splits that enclose an item. Their digits have 64 bits in all, and each also
+ * records an end. */
+#define NESTED_STARTS ((64 / SORT_MAX_DIGIT_BITS + 1) * SORT_MAX_BUCKETS + 64)
 
 typedef struct {
     const sort_job *job;
-    char *keys[2], *values[2]; /* the caller's, then their twins */
-    bucket_sizes *tables;      /* one for each part of a joint split */
-    uint32_t *tags;            /* for each thread, tag_capacity of them and as many spare */
+    sort_arrays arrays[2]; /* the caller's, then their twins */
+    sort_table *tables;
+    uint64_t *starts; /* NESTED_STARTS for each thread, then for the joint splits */
+    uint64_t *tags;   /* tag_capacity for each thread */
     size_t tag_capacity;
 } sorter;
 
-/* Where some ranges are now. */
+/* Where some items are, and the memory that is free for sorting them. */
 typedef struct {
     const sorter *sorter;
     bool in_scratch;
-} shelf;
+    bool lopsided; /* digits have divided these keys badly, so wide tags are worth their cost */
+    uint64_t *starts;
+    /* The rest is set once the items are left to one thread. */
+    sort_table *table;
+    char *tags;
+    uint32_t *spare;
+} site;
 
-/* What one thread works with. */
-typedef struct {
-    uint32_t *tags, *spare;
-} desk;
-
-typedef struct {
-    const sorter *sorter;
-    range whole;
-    sort_digit digit;
-    size_t buckets, parts;
-    bucket_sizes *tables; /* of each part: first its counts, then its next place in each bucket */
-    uint64_t starts[MAX_BUCKETS + 1];
-} split;
-
-static char *keys_of(const sorter *state, range items)
+static sort_arrays arrays_at(const site *where, bool in_scratch, size_t first)
 {
-    return state->keys[items.in_scratch] + items.first * state->job->ranking.key_size;
+    return sort_arrays_at(where->sorter->arrays[in_scratch], first);
 }
 
-static char *values_of(const sorter *state, range items)
+/* Turns the site into that of the buckets. */
+static sort_split split_range(site *where, size_t first, size_t count, sort_survey survey,
+                              size_t parts, sort_table *tables)
 {
-    return state->values[items.in_scratch] + items.first * state->job->value_size;
+    const sorter *state = where->sorter;
+    sort_split split = {state->job,
+                        state->arrays[!where->in_scratch],
+                        state->arrays[where->in_scratch],
+                        first,
+                        count,
+                        .wanted = count,
+                        .parts = parts,
+                        .tables = tables,
+                        .starts = where->starts};
+    sort_run_split(&split, survey);
+    where->in_scratch = !where->in_scratch;
+    where->lopsided |= split.lopsided && state->job->kernels->quicksort;
+    where->starts += split.buckets + 1;
+    return split;
 }
 
-static range twin_of(range items)
+/* Copies the range home if it is sorted already. */
+static bool is_finished(const site *where, size_t first, size_t count, size_t threads)
 {
-    return (range){items.first, items.count, !items.in_scratch};
+    sort_arrays items = arrays_at(where, where->in_scratch, first);
+    if (!sort_is_sorted(where->sorter->job, items.keys, count, threads)) return false;
+    if (where->in_scratch) sort_copy(arrays_at(where, false, first), items, count, threads);
+    return true;
 }
 
-static range part_of(const split *pass, size_t part)
+static void sort_alone(site where, size_t first, size_t count);
+
+/* A run of ties takes over its own tags, so its new ones must be no wider. */
+static void sort_ties(site where, size_t first, const sort_tags *tags)
 {
-    size_t first = sort_part_start(pass->whole.count, pass->parts, part);
-    size_t end = sort_part_start(pass->whole.count, pass->parts, part + 1);
-    return (range){pass->whole.first + first, end - first, pass->whole.in_scratch};
+    const sort_kernels *kernels = sort_kernels_for(tags->size);
+    where.in_scratch = false;
+    where.lopsided = tags->size == sizeof(uint64_t);
+    for (size_t run = 0, count; (count = kernels->find_ties(tags, &run)); run += count) {
+        where.tags = (char *)tags->words + run * tags->size;
+        sort_alone(where, first + run, count);
+    }
 }
 
-static range bucket_of(const split *pass, size_t bucket)
+static void sort_by_tags(const site *where, size_t first, size_t count, sort_survey survey)
 {
-    size_t first = pass->starts[bucket];
-    return (range){first, pass->starts[bucket + 1] - first, !pass->whole.in_scratch};
-}
-
-static void copy_to_twin(const sorter *state, range items)
-{
-    const sort_job *job = state->job;
-    memcpy(keys_of(state, twin_of(items)), keys_of(state, items),
-           items.count * job->ranking.key_size);
-    memcpy(values_of(state, twin_of(items)), values_of(state, items),
-           items.count * job->value_size);
-}
-
-static void copy_part(void *data, size_t part)
-{
-    const split *pass = data;
-    copy_to_twin(pass->sorter, part_of(pass, part));
-}
-
-/* The leading `bits` of those in which the keys differ. */
-static sort_digit leading_digit(sort_survey survey, uint32_t bits)
-{
+    const sort_job *job = where->sorter->job;
+    sort_arrays home = arrays_at(where, false, first), twin = arrays_at(where, true, first);
+    sort_tags tags = {where->tags, count, sizeof(uint32_t), sort_bit_length(count - 1)};
     uint32_t differing = sort_bit_length(survey.greatest - survey.least);
-    return (sort_digit){survey.least, differing > bits ? differing - bits : 0};
+    if (where->lopsided && differing + tags.index_bits > 32) tags.size = sizeof(uint64_t);
+    sort_digit digit = sort_leading_digit(survey, sort_tag_digit_bits(tags.size, tags.index_bits));
+    if (!where->in_scratch) sort_copy(twin, home, count, 1);
+    job->kernels->tag(&job->ranking, twin.keys, digit, &tags);
+    sort_order_tags(&tags, differing - digit.shift, where->spare);
+    sort_gather(&home, &twin, &tags);
+    if (digit.shift) sort_ties(*where, first, &tags);
 }
 
-/* Takes the next batch off the range, and gives its digits. */
-static range next_batch(const split *pass, range *rest, uint32_t *digits)
+/* This and sort_jointly leave the range sorted in the caller's arrays. */
+static void sort_alone(site where, size_t first, size_t count)
 {
-    const sort_job *job = pass->sorter->job;
-    range batch = {rest->first, sort_min(rest->count, BATCH), rest->in_scratch};
-    job->kernels->tag(&job->ranking, keys_of(pass->sorter, batch), batch.count, pass->digit, 0,
-                      digits);
-    rest->first += batch.count;
-    rest->count -= batch.count;
-    return batch;
-}
-
-static void count_part(void *data, size_t part)
-{
-    const split *pass = data;
-    size_t *counts = memset(pass->tables[part], 0, pass->buckets * sizeof *counts);
-    for (range rest = part_of(pass, part); rest.count;) {
-        uint32_t digits[BATCH];
-        size_t count = next_batch(pass, &rest, digits).count;
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++)
-            counts[digits[i]]++;
-    }
-}
-
-static void counts_to_places(split *pass)
-{
-    size_t place = pass->whole.first;
-    for (size_t bucket = 0; bucket < pass->buckets; bucket++) {
-        pass->starts[bucket] = place;
-        for (size_t part = 0; part < pass->parts; part++) {
-            size_t count = pass->tables[part][bucket];
-            pass->tables[part][bucket] = place;
-            place += count;
-        }
-    }
-    pass->starts[pass->buckets] = place;
-}
-
-static void scatter_part(void *data, size_t part)
-{
-    const split *pass = data;
-    const sorter *state = pass->sorter;
-    const sort_job *job = state->job;
-    size_t *next = pass->tables[part];
-    for (range rest = part_of(pass, part); rest.count;) {
-        uint32_t digits[BATCH];
-        size_t places[BATCH];
-        range batch = next_batch(pass, &rest, digits);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < batch.count; i++)
-            places[i] = next[digits[i]]++;
-        sort_scatter(state->keys[!batch.in_scratch], keys_of(state, batch), job->ranking.key_size,
-                     places, batch.count);
-        if (job->value_size)
-            sort_scatter(state->values[!batch.in_scratch], values_of(state, batch), job->value_size,
-                         places, batch.count);
-    }
-}
-
-/* As few splits as will do, of equal width; or one that leaves nothing to sort. */
-static uint32_t digit_bits(size_t count, sort_survey survey)
-{
-    if (survey.greatest - survey.least < MAX_BUCKETS) return MAX_DIGIT_BITS;
-    uint32_t needed = sort_bit_length(count >> WANTED_BUCKET_BITS);
-    uint32_t splits = (needed + MAX_DIGIT_BITS - 1) / MAX_DIGIT_BITS;
-    return (needed + splits - 1) / splits;
-}
-
-static void split_into_buckets(split *pass, sort_survey survey)
-{
-    pass->digit = leading_digit(survey, digit_bits(pass->whole.count, survey));
-    pass->buckets = ((survey.greatest - survey.least) >> pass->digit.shift) + 1;
-    sort_each_part(pass->parts, count_part, pass);
-    counts_to_places(pass);
-    sort_each_part(pass->parts, scatter_part, pass);
-}
-
-static void sort_alone(const sorter *state, range items, desk place);
-
-/* A run of ties needs no more tags than it had, so it takes over its own. */
-static void sort_ties(const sorter *state, range items, desk place, uint32_t index_bits)
-{
-    const uint32_t *tags = place.tags;
-    for (size_t first = 0, end;; first = end) {
-        first = state->job->kernels->find_tie(tags, first, items.count, index_bits);
-        if (first == items.count) return;
-        for (end = first + 2; end < items.count && (tags[end] ^ tags[first]) >> index_bits == 0;)
-            end++;
-        sort_alone(state, (range){items.first + first, end - first, false},
-                   (desk){place.tags + first, place.spare});
-    }
-}
-
-static void sort_by_tags(const sorter *state, range items, desk place, sort_survey survey)
-{
-    const sort_job *job = state->job;
-    uint32_t index_bits = sort_bit_length(items.count - 1), index_mask = (1U << index_bits) - 1;
-    sort_digit digit = leading_digit(survey, sort_tag_key_bits(index_bits));
-    job->kernels->tag(&job->ranking, keys_of(state, items), items.count, digit, index_bits,
-                      place.tags);
-    sort_tags(place.tags, items.count, index_bits,
-              sort_bit_length((survey.greatest - survey.least) >> digit.shift), place.spare);
-    if (!items.in_scratch) copy_to_twin(state, items);
-    range from = {items.first, items.count, true}, to = twin_of(from);
-    sort_gather(keys_of(state, to), keys_of(state, from), job->ranking.key_size, place.tags,
-                index_mask, items.count);
-    if (job->value_size)
-        sort_gather(values_of(state, to), values_of(state, from), job->value_size, place.tags,
-                    index_mask, items.count);
-    if (digit.shift) sort_ties(state, to, place, index_bits);
-}
-
-/* Apart, so that its tables are on the stack only while they are used. */
-__attribute__((noinline)) static void split_alone(const sorter *state, range items, desk place,
-                                                  sort_survey survey)
-{
-    bucket_sizes table;
-    split pass = {state, items, .parts = 1, .tables = &table};
-    split_into_buckets(&pass, survey);
-    for (size_t bucket = 0; bucket < pass.buckets; bucket++)
-        sort_alone(state, bucket_of(&pass, bucket), place);
-}
-
-/* This and sort_range_jointly leave the range sorted in the caller's arrays. */
-static void sort_alone(const sorter *state, range items, desk place)
-{
-    const char *keys = keys_of(state, items);
-    if (sort_is_sorted(state->job, keys, items.count, 1)) {
-        if (items.in_scratch) copy_to_twin(state, items);
+    if (is_finished(&where, first, count, 1)) return;
+    const sorter *state = where.sorter;
+    sort_survey survey =
+        sort_take_survey(state->job, arrays_at(&where, where.in_scratch, first).keys, count, 1);
+    bool one_split_does = survey.greatest - survey.least < SORT_MAX_BUCKETS;
+    if (count <= (where.lopsided && !one_split_does ? state->tag_capacity : SORT_MAX_NARROW_TAGS)) {
+        sort_by_tags(&where, first, count, survey);
         return;
     }
-    sort_survey survey = sort_take_survey(state->job, keys, items.count, 1);
-    if (items.count <= SORT_MAX_TAGS)
-        sort_by_tags(state, items, place, survey);
-    else
-        split_alone(state, items, place, survey);
+    sort_split split = split_range(&where, first, count, survey, 1, where.table);
+    for (const uint64_t *start = split.starts; start < split.starts + split.buckets; start++)
+        if (start[1] > start[0]) sort_alone(where, start[0], start[1] - start[0]);
 }
 
-static void sort_range_alone(const void *data, size_t first, size_t count, size_t thread)
+static void sort_on_thread(const void *data, size_t first, size_t count, size_t thread)
 {
-    const shelf *where = data;
-    const sorter *state = where->sorter;
-    uint32_t *tags = state->tags + 2 * thread * state->tag_capacity;
-    sort_alone(state, (range){first, count, where->in_scratch},
-               (desk){tags, tags + state->tag_capacity});
+    site where = *(const site *)data;
+    const sorter *state = where.sorter;
+    uint64_t *tags = state->tags + thread * state->tag_capacity;
+    where.tags = (char *)tags;
+    where.spare = (uint32_t *)tags + state->tag_capacity;
+    where.table = state->tables + thread;
+    where.starts = state->starts + thread * NESTED_STARTS;
+    sort_alone(where, first, count);
 }
 
-static void sort_range_jointly(const void *data, size_t first, size_t count);
-
-static void sort_ranges_on(shelf where, const uint64_t *starts, size_t count)
+static void sort_jointly(const void *data, size_t first, size_t count)
 {
-    sort_each_range(where.sorter->job,
-                    (sort_ranges){starts, count, sort_range_alone, sort_range_jointly, &where});
-}
-
-static void sort_range_jointly(const void *data, size_t first, size_t count)
-{
-    const shelf *where = data;
-    const sorter *state = where->sorter;
-    range items = {first, count, where->in_scratch};
-    const char *keys = keys_of(state, items);
+    site where = *(const site *)data;
+    const sort_job *job = where.sorter->job;
     size_t threads = sort_threads_for(count);
-    split pass = {state, items, .parts = threads * PARTS_PER_THREAD, .tables = state->tables};
-    if (sort_is_sorted(state->job, keys, count, threads)) {
-        if (items.in_scratch) sort_each_part(pass.parts, copy_part, &pass);
-        return;
-    }
-    split_into_buckets(&pass, sort_take_survey(state->job, keys, count, threads));
-    sort_ranges_on((shelf){state, !items.in_scratch}, pass.starts, pass.buckets);
+    if (is_finished(&where, first, count, threads)) return;
+    const char *keys = arrays_at(&where, where.in_scratch, first).keys;
+    sort_split split =
+        split_range(&where, first, count, sort_bounds_for_split(job, keys, count, threads),
+                    threads * SORT_PARTS_PER_THREAD, where.sorter->tables);
+    sort_each_range(
+        job, (sort_ranges){split.starts, split.buckets, sort_on_thread, sort_jointly, &where});
 }
 
-/* Where the sorter's arrays start in the scratch. The keys' twin comes first. */
+/* Where the sorter's arrays start in the scratch, after the twins. */
 typedef struct {
     size_t threads, tag_capacity;
-    size_t values, tables, tags, end;
+    size_t tables, starts, joint_starts, tags, end;
 } layout;
-
-static size_t whole_lines(size_t size)
-{
-    return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-}
 
 static layout lay_out(const sort_job *job)
 {
-    layout plan = {.threads = sort_threads_for(job->count),
-                   .tag_capacity = sort_min(job->count, SORT_MAX_TAGS)};
-    size_t tables = plan.threads > 1 ? plan.threads * PARTS_PER_THREAD : 0;
-    plan.values = whole_lines(job->count * job->ranking.key_size);
-    plan.tables = plan.values + whole_lines(job->count * job->value_size);
-    plan.tags = plan.tables + tables * sizeof(bucket_sizes);
-    plan.end = plan.tags + plan.threads * 2 * plan.tag_capacity * sizeof(uint32_t);
+    _Static_assert(SORT_ITEMS_PER_THREAD >= SORT_MAX_NARROW_TAGS, "narrow tags always have room");
+    layout plan = {.threads = sort_threads_for(job->count)};
+    size_t splitters = job->count > SORT_MAX_NARROW_TAGS ? plan.threads : 0;
+    plan.tag_capacity = sort_min(job->count / plan.threads, SORT_MAX_WIDE_TAGS);
+    plan.tables = sort_twin_bytes(job->arrays, job->count);
+    plan.starts = plan.tables + splitters * SORT_PARTS_PER_THREAD * sizeof(sort_table);
+    plan.joint_starts = plan.starts + splitters * NESTED_STARTS * sizeof(uint64_t);
+    plan.tags = plan.joint_starts + (splitters > 1 ? NESTED_STARTS * sizeof(uint64_t) : 0);
+    plan.end =
+        plan.tags + sort_min(job->count, plan.threads * SORT_MAX_WIDE_TAGS) * sizeof(uint64_t);
     return plan;
 }
 
@@ -305,10 +168,12 @@ void sort_by_digits(const sort_job *job, char *scratch)
 {
     layout plan = lay_out(job);
     sorter state = {job,
-                    {job->keys, scratch},
-                    {job->value_size ? job->values : job->keys, scratch + plan.values},
-                    (bucket_sizes *)(scratch + plan.tables),
-                    (uint32_t *)(scratch + plan.tags),
+                    {job->arrays, sort_twins_in(scratch, job->arrays, job->count)},
+                    (sort_table *)(scratch + plan.tables),
+                    (uint64_t *)(scratch + plan.starts),
+                    (uint64_t *)(scratch + plan.tags),
                     plan.tag_capacity};
-    sort_ranges_on((shelf){&state, false}, job->offsets, job->segments);
+    site where = {&state, .starts = (uint64_t *)(scratch + plan.joint_starts)};
+    sort_each_range(
+        job, (sort_ranges){job->offsets, job->segments, sort_on_thread, sort_jointly, &where});
 }

@@ -2,7 +2,7 @@
 #ifndef CPU_SORT_JOB_H
 #define CPU_SORT_JOB_H
 
-#include "kernels.h"
+#include "move.h"
 
 /* With fewer items for it, a thread costs more to wake than it saves. */
 #define SORT_ITEMS_PER_THREAD ((size_t)1 << 14)
@@ -10,8 +10,7 @@
 typedef struct {
     sort_ranking ranking;
     const sort_kernels *kernels;
-    char *keys, *values;
-    size_t value_size; /* 0 without values */
+    sort_arrays arrays;
     size_t count;
     const uint64_t *offsets; /* segments + 1 of them, which never fall and do not pass `count` */
     size_t segments;
@@ -50,11 +49,20 @@ void sort_each_range(const sort_job *job, sort_ranges ranges);
 bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t threads);
 sort_survey sort_take_survey(const sort_job *job, const char *keys, size_t count, size_t threads);
 
-/* Quicksort: in place, for keys alone that fill a word, by all their bits, if none is ambiguous. */
-void sort_by_pivots(const sort_job *job);
+/* Sorts in place if the keys are sorted already, or if no one could tell an unstable sort from a
+ * stable one and the path has quicksort. Otherwise it changes nothing and gives false. */
+bool sort_without_scratch(const sort_job *job);
 
-/* Radix sort: stable, for everything. The scratch is aligned for a cache line. */
+/* Sorts the span if it has few different keys. Otherwise it changes nothing and gives false. */
+bool sort_by_tally(const sort_job *job, sort_span span);
+
+/* Radix sort: stable, for everything. Scratch is aligned for a cache line, and fewer items never
+ * need more of it. */
 size_t sort_by_digits_scratch(const sort_job *job);
 void sort_by_digits(const sort_job *job, char *scratch);
+
+/* Writes the first k items of a job with one segment, whose arrays it only reads. */
+size_t sort_top_scratch(const sort_job *job);
+void sort_top(const sort_job *job, size_t k, sort_arrays out, char *scratch);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define SORT_LINE 64 /* of the caches */
 #define SORT_INLINE static inline __attribute__((always_inline))
 
 /* Turns a key into its rank: an unsigned number that is equal for equal keys, and less for one that
@@ -24,11 +25,19 @@ typedef struct {
     bool ambiguous;           /* there is a -0 or a NaN, whose equals may have other bits */
 } sort_survey;
 
-/* A digit is (rank - base) >> shift. */
+/* A key's digit is (rank - base) >> shift. */
 typedef struct {
     uint64_t base;
     uint32_t shift;
 } sort_digit;
+
+/* Each tag is an item's digit << index_bits | the low index_bits of its position. */
+typedef struct {
+    void *words;
+    size_t count;
+    uint32_t size; /* of one: 4 or 8 */
+    uint32_t index_bits;
+} sort_tags;
 
 /* Keys that quicksort has yet to order. It compares them as signed words, by
  * key ^ flip ^ (key < 0 ? magnitude : 0), and all of those are within `low` to `high`. */
@@ -43,22 +52,28 @@ typedef struct {
 typedef struct {
     bool (*is_sorted)(const sort_ranking *ranking, const void *keys, size_t count);
     sort_survey (*survey)(const sort_ranking *ranking, const void *keys, size_t count);
-    /* tags[i] = the digit of keys[i] << index_bits | the low index_bits of i */
-    void (*tag)(const sort_ranking *ranking, const void *keys, size_t count, sort_digit digit,
-                uint32_t index_bits, uint32_t *tags);
-    /* The first tag from `first` on whose digit is also the next one's, or else `count`. */
-    size_t (*find_tie)(const uint32_t *tags, size_t first, size_t count, uint32_t index_bits);
+    void (*tag)(const sort_ranking *ranking, const void *keys, sort_digit digit,
+                const sort_tags *tags);
+    /* For tags that fill a word: finds the next run of several with one digit, from `*first` on.
+     * Gives its length, or 0 if there is none. */
+    size_t (*find_ties)(const sort_tags *tags, size_t *first);
 
-    /* Quicksort, for keys that fill a word. These are NULL on a path without vectors. */
+    /* The rest is for keys that fill a word, and NULL on a path without vectors. */
     void (*quicksort)(sort_span span);
     /* Gives a pivot with low <= pivot < high, or false if all keys are known to be equal. */
     bool (*choose_pivot)(sort_span *span, int64_t *pivot);
     /* Moves the keys up to the pivot before the others, and counts them. The span must have at
      * least SORT_LEAST_PARTITION keys, here and above. */
     size_t (*partition)(const sort_span *span, int64_t pivot);
+    /* Adds to the counts of the kinds, an array with room for SORT_MAX_KINDS different keys. Stops
+     * with false if a key is of none. */
+    bool (*count_kinds)(const void *keys, size_t count, const void *kinds, size_t kind_count,
+                        size_t *counts);
+    void (*fill)(void *keys, size_t count, const void *key);
 } sort_kernels;
 
 #define SORT_LEAST_PARTITION 512
+#define SORT_MAX_KINDS 32
 
 /* For keys of that size, on the vector path in use. */
 const sort_kernels *sort_kernels_for(uint32_t key_size);

@@ -170,7 +170,7 @@ static sort_span span_of(const sort_job *job, size_t first, size_t count)
 {
     const sort_ranking *ranking = &job->ranking;
     uint64_t sign = ranking->mask / 2 + 1;
-    char *keys = job->keys + first * ranking->key_size;
+    char *keys = job->arrays.keys + first * ranking->key_size;
     if (ranking->infinity)
         return sort_span_of(keys, count, ranking->key_size, ranking->flip, sign - 1);
     return sort_span_of(keys, count, ranking->key_size, ranking->flip ^ sign, 0);
@@ -180,12 +180,16 @@ static void sort_alone(const void *data, size_t first, size_t count,
                        __attribute__((unused)) size_t thread)
 {
     const sort_job *job = data;
-    job->kernels->quicksort(span_of(job, first, count));
+    sort_span span = span_of(job, first, count);
+    /* A tally asks for the workers, so it is not for one of them to start. */
+    if (sort_threads_for(job->count) > 1 || !sort_by_tally(job, span))
+        job->kernels->quicksort(span);
 }
 
 static void sort_jointly(const void *data, size_t first, size_t count)
 {
     const sort_job *job = data;
+    if (sort_by_tally(job, span_of(job, first, count))) return;
     size_t threads = sort_threads_for(count), fair_share = count / threads;
     _Static_assert(SORT_ITEMS_PER_THREAD / SPANS_PER_THREAD >= SORT_LEAST_PARTITION,
                    "spans that are cut must be long enough to partition");
@@ -201,7 +205,23 @@ static void sort_jointly(const void *data, size_t first, size_t count)
     pthread_mutex_destroy(&crew.lock);
 }
 
-void sort_by_pivots(const sort_job *job)
+/* Whether keys that are equal are also the same, so that no one can tell which came first. */
+static bool stability_is_moot(const sort_job *job, size_t threads)
 {
+    const sort_ranking *ranking = &job->ranking;
+    if (job->arrays.value_size || sort_bit_length(ranking->mask) < 8 * ranking->key_size)
+        return false;
+    return !ranking->infinity ||
+           !sort_take_survey(job, job->arrays.keys, job->count, threads).ambiguous;
+}
+
+bool sort_without_scratch(const sort_job *job)
+{
+    size_t threads = sort_threads_for(job->count);
+    if (sort_is_sorted(job, job->arrays.keys, job->count, threads)) return true;
+    if (!job->kernels->quicksort || job->ranking.key_size < sizeof(uint32_t) ||
+        !stability_is_moot(job, threads))
+        return false;
     sort_each_range(job, (sort_ranges){job->offsets, job->segments, sort_alone, sort_jointly, job});
+    return true;
 }

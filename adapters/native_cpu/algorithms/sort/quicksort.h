@@ -51,7 +51,7 @@ SORT_INLINE void divide_block(divider *state, const vector *block)
 SORT_INLINE void prefetch_block(const word *from)
 {
     UNROLLED
-    for (size_t i = 0; i < BLOCK_KEYS; i += 64 / sizeof(word))
+    for (size_t i = 0; i < BLOCK_KEYS; i += SORT_LINE / sizeof(word))
         __builtin_prefetch(from + i);
 }
 

@@ -74,14 +74,19 @@ SORT_INLINE sort_survey survey_as(key_kind kind, sort_ranking ranking, const voi
     return (sort_survey){least, greatest, ambiguous};
 }
 
-SORT_INLINE void tag_as(key_kind kind, sort_ranking ranking, const void *keys, uint32_t count,
-                        sort_digit digit, uint32_t index_bits, uint32_t *restrict tags)
+SORT_INLINE void tag_as(key_kind kind, sort_ranking ranking, const void *restrict keys,
+                        sort_digit digit, sort_tags tags)
 {
-    uint32_t index_mask = (1U << index_bits) - 1;
-    for (uint32_t i = 0; i < count; i++) {
-        unsigned_word offset = rank_at(kind, ranking, keys, i) - (unsigned_word)digit.base;
-        tags[i] = (uint32_t)(offset >> digit.shift) << index_bits | (i & index_mask);
+    uint32_t count = (uint32_t)tags.count, index_mask = (1U << tags.index_bits) - 1;
+#define DIGIT(i) ((rank_at(kind, ranking, keys, i) - (unsigned_word)digit.base) >> digit.shift)
+    if (tags.size == sizeof(uint32_t)) {
+        for (uint32_t i = 0, *words = tags.words; i < count; i++)
+            words[i] = (uint32_t)DIGIT(i) << tags.index_bits | (i & index_mask);
+    } else {
+        for (uint64_t i = 0, *words = tags.words; i < count; i++)
+            words[i] = (uint64_t)DIGIT(i) << tags.index_bits | (i & index_mask);
     }
+#undef DIGIT
 }
 
 static bool is_sorted(const sort_ranking *ranking, const void *keys, size_t count)
@@ -94,24 +99,40 @@ static sort_survey survey(const sort_ranking *ranking, const void *keys, size_t 
     return FOR_KIND(survey_as, ranking, keys, count);
 }
 
-static void tag(const sort_ranking *ranking, const void *keys, size_t count, sort_digit digit,
-                uint32_t index_bits, uint32_t *tags)
+static void tag(const sort_ranking *ranking, const void *keys, sort_digit digit,
+                const sort_tags *tags)
 {
-    FOR_KIND(tag_as, ranking, keys, (uint32_t)count, digit, index_bits, tags);
+    FOR_KIND(tag_as, ranking, keys, digit, *tags);
 }
 
-static size_t find_tie(const uint32_t *tags, size_t first, size_t count, uint32_t index_bits)
+SORT_INLINE bool ties_with_next(sort_tags tags, size_t index)
 {
-    for (; first + TIE_STRIDE < count; first += TIE_STRIDE) {
-        uint32_t ties = 0;
-        _Pragma("GCC unroll 1") /* unrolled first, it would not be vectorised */
-            for (uint32_t i = 0; i < TIE_STRIDE; i++) ties |=
-            (uint32_t)((tags[first + i] ^ tags[first + i + 1]) >> index_bits == 0) << i;
-        if (ties) return first + (size_t)__builtin_ctz(ties);
+    const unsigned_word *words = tags.words;
+    return (words[index] ^ words[index + 1]) >> tags.index_bits == 0;
+}
+
+/* Gives a position at or shortly before the next tie. */
+SORT_INLINE size_t skip_untied(sort_tags tags, size_t first)
+{
+    for (; first + TIE_STRIDE < tags.count; first += TIE_STRIDE) {
+        unsigned_word ties = 0;
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+        for (unsigned_word i = 0; i < TIE_STRIDE; i++)
+            ties |= (unsigned_word)ties_with_next(tags, first + i) << i;
+        if (ties) return first + (size_t)__builtin_ctzll(ties);
     }
-    for (; first + 1 < count; first++)
-        if ((tags[first] ^ tags[first + 1]) >> index_bits == 0) return first;
-    return count;
+    return first;
+}
+
+static size_t find_ties(const sort_tags *tags, size_t *first)
+{
+    size_t start = skip_untied(*tags, *first);
+    while (start + 1 < tags->count && !ties_with_next(*tags, start))
+        start++;
+    size_t last = *first = start;
+    while (last + 1 < tags->count && ties_with_next(*tags, last))
+        last++;
+    return last > start ? last - start + 1 : 0;
 }
 
 #endif

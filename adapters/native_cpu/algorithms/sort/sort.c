@@ -1,4 +1,4 @@
-/* The native CPU's sorts by a built-in order. */
+/* The native CPU's sorts and top-k by a built-in order. */
 #include "algorithms/jobs.h"
 #include "algorithms/work.h"
 #include "job.h"
@@ -31,48 +31,64 @@ static bool offsets_are_valid(const sort_job *job)
     return !falls && job->offsets[job->segments] <= job->count;
 }
 
-/* Whether keys that are equal are also the same, so that no one can tell which came first. */
-static bool stability_is_moot(const sort_job *job, mc_order order)
+static sort_arrays arrays_of(mc_order order, const void *keys, const void *values,
+                             size_t value_size)
 {
-    if (job->value_size || order.has_bit_range) return false;
-    return !job->ranking.infinity ||
-           !sort_take_survey(job, job->keys, job->count, sort_threads_for(job->count)).ambiguous;
+    return (sort_arrays){(char *)keys, (char *)(value_size ? values : keys),
+                         kit_type_size(order.element.type), value_size};
 }
 
-static mc_status sort_in_turn(kit_work *work, const sort_job *job, mc_order order)
+/* `whole` is 0 and the count. */
+static sort_job job_of(mc_order order, sort_arrays arrays, const uint64_t *whole)
 {
-    if (!offsets_are_valid(job) ||
-        sort_is_sorted(job, job->keys, job->count, sort_threads_for(job->count)))
-        return MC_OK;
-    if (job->kernels->quicksort && job->ranking.key_size >= 4 && stability_is_moot(job, order)) {
-        sort_by_pivots(job);
-        return MC_OK;
-    }
-    /* The pool may wait for this queue's stream, so that is let go meanwhile. */
+    sort_ranking ranking = ranking_of(order);
+    return (sort_job){ranking, sort_kernels_for(ranking.key_size), arrays, whole[1], whole, 1};
+}
+
+/* The pool may wait for this queue, so scratch is taken between turns on its stream. Segments that
+ * overlap would set threads against each other, so with bad offsets nothing is sorted. */
+static mc_status sort_in_turns(kit_work *work, const sort_job *job)
+{
+    mc_stream *stream = work->queue->stream;
+    cpu_stream_enter(stream);
+    bool done = !offsets_are_valid(job) || sort_without_scratch(job);
+    cpu_stream_leave(stream);
+    if (done) return MC_OK;
+
     char *scratch;
-    cpu_stream_leave(work->queue->stream);
-    mc_status status = kit_work_scratch(work, sort_by_digits_scratch(job), 1, &scratch);
-    cpu_stream_enter(work->queue->stream);
-    if (status == MC_OK && offsets_are_valid(job)) sort_by_digits(job, scratch);
-    return status;
+    KIT_TRY(kit_work_scratch(work, sort_by_digits_scratch(job), 1, &scratch));
+    cpu_stream_enter(stream);
+    if (offsets_are_valid(job)) sort_by_digits(job, scratch);
+    cpu_stream_leave(stream);
+    return MC_OK;
 }
 
 mc_status adapter_sort(mc_queue *queue, const kit_sort_job *job)
 {
     if (job->order.body) return kit_portable_sort(queue, job);
     const uint64_t whole[] = {0, job->n};
-    sort_ranking ranking = ranking_of(job->order);
-    sort_job ours = {ranking,
-                     sort_kernels_for(ranking.key_size),
-                     job->keys,
-                     job->values,
-                     job->value_size,
-                     job->n,
-                     job->offsets ? job->offsets : whole,
-                     job->offsets ? job->segments : 1};
+    sort_job ours =
+        job_of(job->order, arrays_of(job->order, job->keys, job->values, job->value_size), whole);
+    if (job->offsets) {
+        ours.offsets = job->offsets;
+        ours.segments = job->segments;
+    }
     kit_work work = {.queue = queue};
+    return kit_work_end(&work, sort_in_turns(&work, &ours));
+}
+
+mc_status adapter_top_k(mc_queue *queue, const kit_top_k_job *job)
+{
+    if (job->order.body) return kit_portable_top_k(queue, job);
+    const uint64_t whole[] = {0, job->in.n};
+    sort_job ours = job_of(
+        job->order, arrays_of(job->order, job->in.keys, job->in.values, job->value_size), whole);
+    kit_work work = {.queue = queue};
+    char *scratch;
+    KIT_TRY(kit_work_scratch(&work, sort_top_scratch(&ours), 1, &scratch));
     cpu_stream_enter(queue->stream);
-    mc_status status = sort_in_turn(&work, &ours, job->order);
+    sort_top(&ours, job->k, arrays_of(job->order, job->out_keys, job->out_values, job->value_size),
+             scratch);
     cpu_stream_leave(queue->stream);
-    return kit_work_end(&work, status);
+    return kit_work_end(&work, MC_OK);
 }

@@ -33,22 +33,25 @@ static void sort_by_digit(uint32_t *to, const uint32_t *from, size_t count, uint
         to[places[from[i] >> shift & mask]++] = from[i];
 }
 
-uint32_t sort_tag_key_bits(uint32_t index_bits)
+uint32_t sort_tag_digit_bits(uint32_t tag_size, uint32_t index_bits)
 {
-    if (sort_kernels_for(sizeof(uint32_t))->quicksort) return 32 - index_bits;
-    return (uint32_t)sort_min(32 - index_bits, index_bits + BITS_AGAINST_TIES);
+    uint32_t room = 8 * tag_size - index_bits;
+    if (sort_kernels_for(tag_size)->quicksort) return room;
+    return (uint32_t)sort_min(room, index_bits + BITS_AGAINST_TIES);
 }
 
-void sort_tags(uint32_t *tags, size_t count, uint32_t index_bits, uint32_t key_bits,
-               uint32_t *spare)
+void sort_order_tags(const sort_tags *tags, uint32_t digit_bits, uint32_t *spare)
 {
-    const sort_kernels *kernels = sort_kernels_for(sizeof *tags);
+    const sort_kernels *kernels = sort_kernels_for(tags->size);
+    uint32_t low_bits = digit_bits / 2;
     if (kernels->quicksort) {
-        kernels->quicksort(sort_span_of(tags, count, sizeof *tags, 1U << 31, 0));
-    } else if (count <= INSERTED_TAGS) {
-        insert_each(tags, count);
+        uint64_t sign = (uint64_t)1 << (8 * tags->size - 1);
+        kernels->quicksort(sort_span_of(tags->words, tags->count, tags->size, sign, 0));
+    } else if (tags->count <= INSERTED_TAGS) {
+        insert_each(tags->words, tags->count);
     } else {
-        sort_by_digit(spare, tags, count, index_bits, key_bits / 2);
-        sort_by_digit(tags, spare, count, index_bits + key_bits / 2, key_bits - key_bits / 2);
+        sort_by_digit(spare, tags->words, tags->count, tags->index_bits, low_bits);
+        sort_by_digit(tags->words, spare, tags->count, tags->index_bits + low_bits,
+                      digit_bits - low_bits);
     }
 }

@@ -62,6 +62,7 @@ SORT_INLINE vector pick(vector first, vector second, vector numbers)
  *   lesser_or_greater the greater in lanes whose number has `bit`, else the lesser
  *   load_some         the first `count` lanes, which may be none or more than all, then `padding`
  *   store_some        likewise
+ *   count_equal       adds one to the counts of the lanes that are equal
  *   lanes_above       a set of lanes, with MASK_BITS_PER_LANE bits for each
  *   set_apart         the lanes outside the set, in their order, and then those in it */
 #if CPU_VECTOR_BYTES == 64
@@ -84,6 +85,12 @@ SORT_INLINE vector lesser_or_greater(vector first, vector second, int bit)
     unsigned lanes = 0xffffU / ((1U << bit) + 1) << bit;
     return (vector)FOR_WORDS(mask_max)((native)lesser(first, second), lanes, (native)first,
                                        (native)second);
+}
+
+SORT_INLINE vector count_equal(vector counts, vector first, vector second)
+{
+    unsigned lanes = CONCATENATE(FOR_WORDS(cmpeq), _mask)((native)first, (native)second);
+    return (vector)FOR_WORDS(mask_add)((native)counts, lanes, (native)counts, (native)broadcast(1));
 }
 
 SORT_INLINE unsigned lanes_above(vector values, vector limit)
@@ -140,6 +147,11 @@ SORT_INLINE vector lesser_or_greater(vector first, vector second, int bit)
     vector has_bit = (lane_numbers() & bit) != 0;
     if (WORD_BITS == 64) return choose((first > second) ^ has_bit, second, first);
     return pick(lesser(first, second), greater(first, second), lane_numbers() + (has_bit & LANES));
+}
+
+SORT_INLINE vector count_equal(vector counts, vector first, vector second)
+{
+    return counts - (first == second);
 }
 
 SORT_INLINE unsigned lanes_above(vector values, vector limit)

@@ -5,16 +5,13 @@
 #include "ranks.h"
 
 #if CPU_VECTOR_BYTES >= 32
+#include "kinds.h"
 #include "quicksort.h"
-#define SORT_KERNELS \
-    { \
-        is_sorted, survey, tag, find_tie, quicksort, choose_pivot, partition \
-    }
+#define VECTOR_KERNELS quicksort, choose_pivot, partition, count_kinds, fill
 #else
-#define SORT_KERNELS \
-    { \
-        is_sorted, survey, tag, find_tie, NULL, NULL, NULL \
-    }
+#define VECTOR_KERNELS .quicksort = NULL
 #endif
+
+#define SORT_KERNELS is_sorted, survey, tag, find_ties, VECTOR_KERNELS
 
 #endif

@@ -3,4 +3,4 @@
 
 #include "algorithms/paths.h"
 
-const sort_kernels CPU_ON_PATH(sort_words64) = SORT_KERNELS;
+const sort_kernels CPU_ON_PATH(sort_words64) = {SORT_KERNELS};
