@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "error.h"
 #include "layers/layers.h"
@@ -19,18 +20,47 @@ static atomic_bool planned, complete;
 static atomic_bool loading; /* foreign code is running: dlopen, or an adapter's start */
 static bool forked_while_loading;
 
-/* A fork does not wait for discovery, because adapters' and drivers' own fork handlers may by then
- * hold locks that discovery needs. The child keeps the adapters that had started. It opens no
- * other, since the dynamic linker or a driver may have been caught half way. */
+/* Each side counts itself in and then reads the other's count, so one always sees the other. */
+static atomic_uint forks, native_loads;
+
+/* Bounded, because the other side may need a lock that this thread holds: malloc's in another fork
+ * handler, say, or before glibc 2.36 that of pthread_atfork. */
+static bool wait_for_none(const atomic_uint *count)
+{
+    enum { PATIENCE_MILLISECONDS = 500 };
+    for (int waited = 0; *count && waited < PATIENCE_MILLISECONDS; waited++)
+        usleep(1000);
+    return !*count;
+}
+
+/* A fork waits for the native CPU to load, since that must work in the child. It waits for no
+ * driver: those take long, and their own fork handlers may by then hold locks that they need. */
+static void begin_fork(void)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    forks++;
+    wait_for_none(&native_loads);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+static void end_fork(void)
+{
+    forks--;
+}
+
+/* The child keeps the adapters that had started. If one was loading it opens no other, since the
+ * dynamic linker or a driver may have been caught half way. */
 static void reset_in_child(void)
 {
     lock = (pthread_mutex_t)UNLOCKED;
+    forks = native_loads = 0;
     if (loading) forked_while_loading = true;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, reset_in_child);
+    pthread_atfork(begin_fork, end_fork, reset_in_child);
 }
 
 static void discard(inventory *draft)
@@ -67,6 +97,29 @@ static const adapter *hider_of(const adapter *candidate)
     return NULL;
 }
 
+static mc_status load(adapter *candidate)
+{
+    loading = true;
+    mc_status status = adapter_load(candidate, found.adapters);
+    loading = false;
+    return status;
+}
+
+/* A fork that is under way misses the handlers that the adapter registers, so it must also have
+ * ended before the adapter is used. */
+static mc_status load_between_forks(adapter *candidate)
+{
+    native_loads++;
+    for (bool ended = true; forks && ended; native_loads++) {
+        native_loads--;
+        ended = wait_for_none(&forks);
+    }
+    mc_status status = load(candidate);
+    native_loads--;
+    wait_for_none(&forks);
+    return status;
+}
+
 static mc_status settle(adapter *candidate)
 {
     const adapter *hider = hider_of(candidate);
@@ -80,9 +133,8 @@ static mc_status settle(adapter *candidate)
         adapter_dismiss(candidate, MC_ADAPTER_REFUSED,
                         "this process was forked while another thread was loading adapters");
     } else {
-        loading = true;
-        status = adapter_load(candidate, found.adapters);
-        loading = false;
+        status = same_name(candidate->name, "native_cpu") ? load_between_forks(candidate)
+                                                          : load(candidate);
     }
     return status;
 }

@@ -166,3 +166,27 @@ Test(discovery, a_fork_in_the_middle_of_discovery_hangs_nobody)
     pthread_join(thread, NULL);
     cr_assert_eq(count, 6);
 }
+
+static bool has_the_native_cpu(const void *unused)
+{
+    (void)unused;
+    return strcmp(device_names(), "native_cpu:0") == 0;
+}
+
+Test(discovery, a_child_forked_while_the_native_cpu_starts_has_it)
+{
+    int sockets[2];
+    cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
+    setenv("FAKE_SOCKET", text_of("%d", sockets[1]), 1);
+    add_fake("native_cpu", "devices=c blocks slow");
+
+    pthread_t thread;
+    size_t count = 0;
+    char byte;
+    cr_assert_eq(pthread_create(&thread, NULL, list_devices, &count), 0);
+    cr_assert_eq(read(sockets[0], &byte, 1), 1);
+    cr_assert_eq(write(sockets[0], &byte, 1), 1);
+    in_child(has_the_native_cpu, NULL);
+    pthread_join(thread, NULL);
+    cr_assert_eq(count, 1);
+}

@@ -80,7 +80,6 @@ static bool misbehave(void)
 {
     mc_device *device;
     char byte = 0;
-    if (has("slow")) usleep(50000);
     if (has("forks")) {
         if (fork() == 0) _exit(0);
         wait(NULL);
@@ -99,7 +98,9 @@ static mc_status start(const mc_loader_services *services)
     fake_starts++;
     const char *kinds = strstr(settings, "devices=");
     mc_status status = add_devices(kinds ? kinds + strlen("devices=") : "");
-    if (status != MC_OK || misbehave()) return status;
+    bool survived = status != MC_OK || misbehave();
+    if (has("slow")) usleep(50000);
+    if (survived) return status;
     call(loader->cause, "the driver is on fire");
     return MC_ERROR_DEVICE;
 }
