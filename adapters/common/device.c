@@ -69,9 +69,14 @@ mc_status kit_start(const mc_loader_services *loader)
     return kit_pools_guard_fork();
 }
 
+const mc_device_description *kit_device_exact(const mc_device *device)
+{
+    return device->description.refine ? device->description.refine() : &device->description;
+}
+
 const char *kit_device_name(const mc_device *device)
 {
-    return device->description.name;
+    return kit_device_exact(device)->name;
 }
 
 static uint64_t is_current(mc_device *device)
@@ -83,7 +88,10 @@ static uint64_t is_current(mc_device *device)
 static mc_status get(mc_device *device, mc_device_key key, uint64_t *value)
 {
     KIT_REQUIRE(value);
-    const mc_device_description *description = &device->description;
+    /* The loader asks for these two at start-up. */
+    bool always_exact = key == MC_DEVICE_TYPE || key == MC_DEVICE_ORDINAL;
+    const mc_device_description *description =
+        always_exact ? &device->description : kit_device_exact(device);
     const uint64_t fixed[] = {
         [MC_DEVICE_TYPE] = description->type,
         [MC_DEVICE_ORDINAL] = description->ordinal,

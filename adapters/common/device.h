@@ -21,6 +21,9 @@ struct mc_device {
 mc_status kit_device_over(mc_context *context, const mc_device_description *description,
                           mc_device **device);
 
+/* The description with no upper bound in place of a fact. The first call may read files. */
+const mc_device_description *kit_device_exact(const mc_device *device);
+
 /* A stream for the kit's own copies and fills, shared by all threads. Users never see it. */
 mc_status kit_service_stream(mc_device *device, mc_stream **stream);
 

@@ -1,4 +1,6 @@
 /* The native CPU adapter: one device, whose queues do their work before the call returns. */
+#include <pthread.h>
+
 #include "algorithms/paths.h"
 #include "machine.h"
 #include "memory.h"
@@ -9,30 +11,48 @@
 #include "workers.h"
 
 struct mc_context {
-    mc_device_description description;
+    mc_device_description rough, exact;
 };
 
+static mc_context only_context;
+
+static void learn_exact(void)
+{
+    mc_device_description *exact = &only_context.exact;
+    *exact = only_context.rough;
+    cpu_machine_name(exact->name, sizeof exact->name);
+    exact->compute_units = cpu_threads_count();
+    exact->total_bytes = exact->max_allocation_bytes = cpu_memory_capacity();
+}
+
+static const mc_device_description *refine(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, learn_exact);
+    return &only_context.exact;
+}
+
+/* Reads no file, which would take about as long as loading the adapter did. */
 mc_status cpu_discover(const mc_discovery *discovery)
 {
-    static mc_context context = {{
+    uint64_t installed = cpu_machine_installed_bytes();
+    only_context.rough = (mc_device_description){
         .type = MC_DEVICE_CPU,
         .warp_size = 1,
         .max_group_size = CPU_MAX_GROUP_SIZE,
         .max_groups = INT64_MAX / CPU_MAX_GROUP_SIZE,
+        .total_bytes = installed,
+        .max_allocation_bytes = installed,
         .page_bytes = CPU_HUGE_PAGE_BYTES,
         .synchronous = true,
         .maps_every_kind = true,
         .host_memory = true,
-    }};
-    mc_device_description *description = &context.description;
+        .refine = refine,
+    };
     KIT_TRY(cpu_path_choose());
-    KIT_TRY(cpu_threads_choose(&description->compute_units));
-    KIT_TRY(cpu_workers_configure(description->compute_units));
-    cpu_machine_name(description->name, sizeof description->name);
-    description->total_bytes = cpu_machine_total_bytes();
-    description->max_allocation_bytes = description->total_bytes;
-    cpu_memory_set_capacity(description->total_bytes);
-    return discovery->add_device(&context, description);
+    KIT_TRY(cpu_threads_choose(&only_context.rough.compute_units));
+    KIT_TRY(cpu_workers_watch_forks());
+    return discovery->add_device(&only_context, &only_context.rough);
 }
 
 mc_status cpu_context_supports(CPU_UNUSED mc_context *context, mc_capability capability)

@@ -126,11 +126,15 @@ static uint64_t cpu_limit(const char *folder, bool version_1)
     return period == UNKNOWN || period == 0 ? UNKNOWN : (quota - 1) / period + 1;
 }
 
-uint64_t cpu_machine_total_bytes(void)
+uint64_t cpu_machine_installed_bytes(void)
 {
     struct sysinfo system;
-    uint64_t installed = sysinfo(&system) == 0 ? system.totalram * system.mem_unit : UNKNOWN;
-    return least(installed, tightest("memory", memory_limit));
+    return sysinfo(&system) == 0 ? system.totalram * system.mem_unit : UNKNOWN;
+}
+
+uint64_t cpu_machine_total_bytes(void)
+{
+    return least(cpu_machine_installed_bytes(), tightest("memory", memory_limit));
 }
 
 uint64_t cpu_machine_free_bytes(void)

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 void cpu_machine_name(char *name, size_t capacity);
-uint64_t cpu_machine_total_bytes(void);
+uint64_t cpu_machine_installed_bytes(void);
+uint64_t cpu_machine_total_bytes(void); /* of those, what the process may use */
 
 /* Counts file caches, which the kernel gives up on demand. */
 uint64_t cpu_machine_free_bytes(void);

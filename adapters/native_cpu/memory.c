@@ -18,12 +18,14 @@
 #define PRIVATE (MAP_PRIVATE | MAP_ANONYMOUS)
 #define RESERVED_HUGE_PAGES (MAP_HUGETLB | 21 << MAP_HUGE_SHIFT)
 
-static uint64_t capacity;
-static _Atomic uint64_t held; /* at most `capacity`; orders nothing */
+static _Atomic uint64_t held; /* at most the capacity; orders nothing */
 
-void cpu_memory_set_capacity(uint64_t bytes)
+uint64_t cpu_memory_capacity(void)
 {
-    capacity = bytes;
+    static _Atomic uint64_t capacity; /* set once; orders nothing */
+    uint64_t unknown = 0;
+    if (!capacity) atomic_compare_exchange_strong(&capacity, &unknown, cpu_machine_total_bytes());
+    return capacity;
 }
 
 mc_status cpu_fail_errno(const char *action)
@@ -37,7 +39,7 @@ mc_status cpu_fail_errno(const char *action)
 
 static mc_status charge(size_t size)
 {
-    uint64_t before = atomic_load(&held);
+    uint64_t capacity = cpu_memory_capacity(), before = atomic_load(&held);
     while (size <= capacity - before)
         if (atomic_compare_exchange_weak(&held, &before, before + size)) return MC_OK;
     return kit_fail(MC_ERROR_OUT_OF_MEMORY,
@@ -54,7 +56,8 @@ static void refund(size_t size)
 mc_status cpu_context_free_bytes(CPU_UNUSED mc_context *context, uint64_t *bytes)
 {
     /* The system does not count memory that was handed out but not touched yet. */
-    uint64_t unclaimed = capacity - atomic_load(&held), available = cpu_machine_free_bytes();
+    uint64_t unclaimed = cpu_memory_capacity() - atomic_load(&held);
+    uint64_t available = cpu_machine_free_bytes();
     *bytes = available < unclaimed ? available : unclaimed;
     return MC_OK;
 }

@@ -8,7 +8,7 @@
 
 /* Linux grants far more than it has, and kills the process that touches it. So the adapter hands
  * out no more than this in all, as a GPU's driver would. */
-void cpu_memory_set_capacity(uint64_t bytes);
+uint64_t cpu_memory_capacity(void);
 
 /* Turns errno into a status and a cause: "cannot <action>: <reason>". */
 mc_status cpu_fail_errno(const char *action);

@@ -1,8 +1,10 @@
 #include "threads.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "machine.h"
@@ -62,30 +64,50 @@ static void add_openmp_places(cpu_allowance *cpus)
 }
 
 /* The calling thread may be pinned for reasons of its own, so the main thread's mask counts too. */
-void cpu_threads_allowance(cpu_allowance *cpus)
+static void read_masks(cpu_allowance *cpus)
 {
-    *cpus = (cpu_allowance){.count = 1};
+    *cpus = (cpu_allowance){0};
     add_mask_of(0, cpus);
     add_mask_of(getpid(), cpus);
     add_openmp_places(cpus);
-    uint64_t count = (uint64_t)CPU_COUNT_S(sizeof cpus->mask, cpus->mask);
-    if (count <= 1) return;
-    uint64_t quota = cpu_machine_quota();
-    if (quota < count) count = quota;
-    cpus->count = count < CPU_MAX_THREADS ? (uint32_t)count : CPU_MAX_THREADS;
+    int count = CPU_COUNT_S(sizeof cpus->mask, cpus->mask);
+    cpus->count = (uint32_t)MIN(MAX(count, 1), CPU_MAX_THREADS);
 }
 
-mc_status cpu_threads_choose(uint32_t *count)
+static uint32_t within_quota(uint32_t count)
+{
+    uint64_t quota = count > 1 ? cpu_machine_quota() : 1;
+    return quota < count ? (uint32_t)quota : count;
+}
+
+void cpu_threads_allowance(cpu_allowance *cpus)
+{
+    read_masks(cpus);
+    cpus->count = within_quota(cpus->count);
+}
+
+static uint32_t cpus_at_start;
+static _Atomic uint32_t chosen; /* set once; orders nothing */
+
+mc_status cpu_threads_choose(uint32_t *most)
 {
     const char *asked = setting("MC_CPU_THREADS");
-    *count = asked ? parse_count(asked, '\0') : parse_count(setting("OMP_NUM_THREADS"), ',');
-    if (*count) return MC_OK;
+    *most = asked ? parse_count(asked, '\0') : parse_count(setting("OMP_NUM_THREADS"), ',');
+    chosen = *most;
+    if (*most) return MC_OK;
     if (asked)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT,
                         "MC_CPU_THREADS is \"%s\", but must be a whole number from 1 to %d", asked,
                         CPU_MAX_THREADS);
     cpu_allowance cpus;
-    cpu_threads_allowance(&cpus);
-    *count = cpus.count;
+    read_masks(&cpus);
+    *most = cpus_at_start = cpus.count;
     return MC_OK;
+}
+
+uint32_t cpu_threads_count(void)
+{
+    uint32_t unknown = 0;
+    if (!chosen) atomic_compare_exchange_strong(&chosen, &unknown, within_quota(cpus_at_start));
+    return chosen;
 }

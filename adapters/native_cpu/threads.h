@@ -16,7 +16,11 @@ typedef struct {
 /* The CPUs that the process may use now. */
 void cpu_threads_allowance(cpu_allowance *cpus);
 
-/* Counts the caller too. Fails if MC_CPU_THREADS is set to anything but a count. */
-mc_status cpu_threads_choose(uint32_t *count);
+/* Called once. Gives an upper bound of the count, and fails if MC_CPU_THREADS is set to anything
+ * but a count. */
+mc_status cpu_threads_choose(uint32_t *most);
+
+/* With the caller. The first call may read the process's quota; the answer never changes. */
+uint32_t cpu_threads_count(void);
 
 #endif

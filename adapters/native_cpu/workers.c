@@ -52,8 +52,7 @@ typedef struct {
     atomic_uint sleepers;
 } beacon;
 
-static uint32_t thread_count; /* with the caller */
-static cpu_allowance cpus;    /* as when the first worker started */
+static cpu_allowance cpus; /* as when the first worker started */
 static lane lanes[CPU_MAX_THREADS];
 
 static struct {
@@ -69,7 +68,7 @@ static struct {
 
 static bool spin_while(beacon *watched, unsigned value)
 {
-    if (thread_count > cpus.count) return false;
+    if (cpu_threads_count() > cpus.count) return false;
     uint64_t deadline = cpu_machine_nanoseconds() + SPIN_NANOSECONDS;
     do {
         for (int i = 0; i < 16; i++) {
@@ -182,6 +181,7 @@ static void cut_into_lanes(size_t first, size_t count, uint32_t lane_count)
 static void post(cpu_share *share)
 {
     size_t left = share->end - share->next;
+    uint32_t thread_count = cpu_threads_count();
     uint32_t lane_count = left < thread_count ? (uint32_t)left : thread_count;
     if (lane_count < 2 || atomic_load_explicit(&pool.taken, memory_order_relaxed) ||
         atomic_exchange_explicit(&pool.taken, true, memory_order_acquire))
@@ -238,6 +238,7 @@ uint32_t cpu_share_index(const cpu_share *share)
 
 void cpu_workers_run(size_t count, size_t longest_run, cpu_task *task, void *data)
 {
+    uint32_t thread_count = cpu_threads_count();
     size_t run = count / thread_count / RUNS_PER_LANE + 1;
     if (run > longest_run) run = longest_run;
     if (thread_count == 1) run = count;
@@ -256,13 +257,12 @@ static void forget_workers(void)
     memset(&pool, 0, sizeof pool);
 }
 
-mc_status cpu_workers_configure(uint32_t count)
+mc_status cpu_workers_watch_forks(void)
 {
-    thread_count = count;
     return pthread_atfork(NULL, NULL, forget_workers) == 0 ? MC_OK : kit_fail_host_memory();
 }
 
 uint32_t cpu_workers_count(void)
 {
-    return thread_count;
+    return cpu_threads_count();
 }

@@ -12,9 +12,9 @@ typedef struct cpu_share cpu_share;
 typedef void cpu_task(void *data, cpu_share *share);
 
 /* Called once, before any job. Starts no thread. */
-mc_status cpu_workers_configure(uint32_t count);
+mc_status cpu_workers_watch_forks(void);
 
-/* As configured: with the caller. */
+/* With the caller. */
 uint32_t cpu_workers_count(void);
 
 /* Returns when units 0 to `count` - 1 are done, with all that the task wrote visible. A claim has
@@ -26,7 +26,7 @@ void cpu_workers_run(size_t count, size_t longest_run, cpu_task *task, void *dat
 /* Gives the thread its next units, from `first` up to but not including `end`. */
 bool cpu_share_claim(cpu_share *share, size_t *first, size_t *end);
 
-/* Unique within the job, and below the configured count. */
+/* Unique within the job, and below cpu_workers_count(). */
 uint32_t cpu_share_index(const cpu_share *share);
 
 #endif

@@ -33,7 +33,7 @@ typedef struct mc_function mc_function; /* behind a kernel */
  * context_native      Optional.
  * context_enable_peer Optional. Covers raw and mapped memory, present and future; repeats succeed.
  */
-typedef struct {
+typedef struct mc_device_description {
     char name[256];
     uint8_t uuid[16]; /* all zero if the driver has none */
     mc_device_type type;
@@ -49,6 +49,12 @@ typedef struct {
     bool coarse_grained;  /* one allocation must not be in use on two streams at once */
     bool maps_every_kind; /* range_map takes host and shared memory too */
     bool host_memory;     /* device memory is ordinary memory of this process */
+    bool shares_markers;  /* marker_await takes the markers of the adapter's other contexts too */
+
+    /* Optional, for facts that are slow to learn. With it, the name above is empty, and the compute
+     * units and the two sizes are upper bounds. It gives the exact description, which is constant.
+     */
+    const struct mc_device_description *(*refine)(void);
 } mc_device_description;
 
 typedef struct {
@@ -91,7 +97,8 @@ typedef struct {
  * stream_sync          Gives MC_ERROR_DEVICE after a kernel's fault.
  * stream_copy          The ranges do not overlap. Has finished with ordinary host memory on return.
  * stream_copy_2d       Optional; the kit otherwise copies row by row.
- * stream_copy_peer     Optional; the kit otherwise goes through the host. `from` belongs to `peer`.
+ * stream_copy_peer     Optional, and used only with `shares_markers`; the kit otherwise goes
+ *                      through the host. `from` belongs to `peer`.
  * stream_fill          `pattern_size` is 1, 2 or 4, and divides `size` and the address.
  * stream_prefetch      Optional. Memory that does not migrate is left alone.
  * stream_launch        args[i] points at parameter i's value, and is read before the slot returns.
@@ -104,10 +111,10 @@ typedef void mc_release_callback(void *data);
 
 /* Markers. One that was never recorded counts as finished.
  *
- * marker_record   Takes a stream of its context. Allocates no host memory that it cannot do
- * without. marker_await    Makes later work on a stream of its context follow the latest record.
- * The marker may then be recorded again or destroyed. marker_elapsed  Both are timed, recorded and
- * finished.
+ * marker_record   Takes a stream of its context. Allocates no host memory that it can do without.
+ * marker_await    Makes later work on a stream of its context follow the latest record. The marker
+ *                 may then be recorded again or destroyed.
+ * marker_elapsed  Both are timed, recorded and finished.
  */
 
 /* Programs. All slots are optional, as a set.

@@ -47,7 +47,7 @@ static mc_status allocate(mc_device *device, mc_memory_kind kind, size_t size, v
     if (size == 0) return MC_OK;
     /* Host and shared memory may exceed the device's; the bound keeps rounding from wrapping. */
     uint64_t largest =
-        kind == MC_MEMORY_DEVICE ? device->description.max_allocation_bytes : PTRDIFF_MAX;
+        kind == MC_MEMORY_DEVICE ? kit_device_exact(device)->max_allocation_bytes : PTRDIFF_MAX;
     if (size > largest)
         return kit_fail(MC_ERROR_OUT_OF_MEMORY, "one allocation has at most %" PRIu64 " bytes",
                         largest);
