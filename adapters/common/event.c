@@ -54,12 +54,19 @@ mc_status kit_event_record(mc_event *event, mc_queue *queue)
     return kit_finish(record(event, queue), "mc_event_record");
 }
 
-/* A driver orders the streams of one context. For any other event, the host waits. */
+static bool driver_can_order(mc_queue *queue, const mc_event *event)
+{
+    if (!kit_owns(event)) return false;
+    if (event->device == queue->device) return true;
+    /* A graph cannot follow work outside it, but the host can wait for that now. */
+    return queue->device->description.shares_markers &&
+           (event->captured || !kit_queue_capture_id(queue));
+}
+
 static mc_status follow(mc_queue *queue, mc_event *event)
 {
     KIT_REQUIRE(event);
-    if (!kit_owns(event) || event->device != queue->device)
-        return kit_table_of(event)->event_wait(event);
+    if (!driver_can_order(queue, event)) return kit_table_of(event)->event_wait(event);
     if (event->captured) KIT_TRY(kit_queue_expose(queue)); /* following it joins the capture */
     return kit_backend.marker_await(event->marker, queue->stream);
 }

@@ -48,6 +48,7 @@ static mc_status describe(const gpu_facts *gpu, mc_device_description *descripti
         .total_bytes = gpu->total_bytes,
         .max_allocation_bytes = gpu->total_bytes,
         .page_bytes = gpu->page_bytes,
+        .shares_markers = true,
     };
     CUuuid uuid;
     KIT_TRY(CU(DeviceGetUuid, &uuid, gpu->device));

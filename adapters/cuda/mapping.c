@@ -133,8 +133,12 @@ static mc_status map_piece(const gpu_facts *gpu, reservation *range, CUdeviceptr
     CUmemGenericAllocationHandle memory;
     KIT_TRY(CU(MemCreate, &memory, size, &properties, 0));
     mc_status status = CU(MemMap, address, size, 0, memory, 0);
-    if (status == MC_OK) *piece_at(gpu, range, address) = (uint32_t)(size / gpu->page_bytes);
-    KIT_TRY(CU(MemRelease, memory));
+    if (status == MC_OK) {
+        *piece_at(gpu, range, address) = (uint32_t)(size / gpu->page_bytes);
+        status = CU(MemRelease, memory);
+    }
+    /* After either failure the handle is still ours, and this is the last place that knows it. */
+    if (status != MC_OK) cu.MemRelease(memory);
     return status;
 }
 

@@ -90,7 +90,7 @@ Test(failing, a_mapping_is_all_or_nothing_whichever_call_fails)
     static const struct {
         const char *name;
         uint64_t calls;
-    } steps[] = {{"cuMemCreate", 3}, {"cuMemMap", 3}, {"cuMemSetAccess", 2}};
+    } steps[] = {{"cuMemCreate", 3}, {"cuMemMap", 3}, {"cuMemRelease", 3}, {"cuMemSetAccess", 2}};
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         for (uint64_t nth = 1; nth <= steps[i].calls; nth++) {
             mc_doubles_fail(steps[i].name, nth, CUDA_ERROR_UNKNOWN);
@@ -145,6 +145,67 @@ Test(failing, a_block_that_no_graph_took_is_not_lost)
     cr_assert_eq(cuStreamEndCapture(stream, &graph), CUDA_SUCCESS);
     OK(mc_pool_destroy(pool));
     cr_assert_eq(cuGraphDestroy(graph), CUDA_SUCCESS);
+}
+
+static uint64_t host_waits(void)
+{
+    return mc_doubles_calls("cuStreamSynchronize") + mc_doubles_calls("cuEventSynchronize");
+}
+
+SUITE(two_gpus);
+
+Test(two_gpus, the_host_waits_for_neither_an_event_nor_a_copy)
+{
+    mc_device *peer;
+    mc_queue *other;
+    mc_event *event;
+    void *from;
+    char text[4] = {0};
+    char *to = device_block(sizeof text);
+    OK(mc_device_find("cuda", 1, &peer));
+    OK(mc_queue_create(peer, &other));
+    OK(mc_event_create(peer, &event));
+    OK(mc_alloc(other, 1, &from));
+
+    uint64_t before = host_waits();
+    for (size_t i = 0; i < 3; i++) {
+        OK(mc_fill(other, from, &"abc"[i], 1, 1));
+        OK(mc_copy_between(queue, to + i, other, from, 1));
+    }
+    OK(mc_event_record(event, other));
+    OK(mc_queue_wait_event(queue, event));
+    cr_assert_eq(host_waits(), before);
+    download(text, to, 3);
+    cr_assert_str_eq(text, "abc");
+    OK(mc_free(other, from));
+    OK(mc_event_destroy(event));
+    OK(mc_queue_destroy(other));
+}
+
+Test(two_gpus, a_copy_from_a_captured_queue_is_refused_and_spoils_nothing)
+{
+    mc_device *peer;
+    mc_queue *other;
+    mc_event *event;
+    void *stream, *context, *to;
+    CUgraph graph;
+    void *from = device_block(4);
+    OK(mc_device_find("cuda", 1, &peer));
+    OK(mc_queue_create(peer, &other));
+    OK(mc_alloc(other, 4, &to));
+    OK(mc_event_create(peer, &event));
+    OK(mc_event_record(event, other));
+    OK(mc_device_native(device, &context, NULL));
+    OK(mc_queue_native(queue, &stream));
+    cr_assert_eq(cuCtxSetCurrent(context), CUDA_SUCCESS);
+    cr_assert_eq(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), CUDA_SUCCESS);
+    FAILS(mc_copy_between(other, to, queue, from, 4), MC_ERROR_UNSUPPORTED, "captured");
+    OK(mc_queue_wait_event(queue, event));
+    cr_assert_eq(cuStreamEndCapture(stream, &graph), CUDA_SUCCESS);
+    cr_assert_eq(cuGraphDestroy(graph), CUDA_SUCCESS);
+    OK(mc_free(other, to));
+    OK(mc_event_destroy(event));
+    OK(mc_queue_destroy(other));
 }
 
 /* A driver that has shut down fails whichever call comes first. */

@@ -30,23 +30,31 @@ static mc_status download(const transfer *job, void *to, size_t offset, size_t s
     return wait_for_source(job);
 }
 
-/* The only way in which the host does not wait. */
-static mc_status copy_within_device(const transfer *job)
-{
-    KIT_TRY(kit_event_record(job->event, job->from_queue));
-    KIT_TRY(kit_queue_wait_event(job->to_queue, job->event));
-    KIT_TRY(kit_backend.stream_copy(job->to_queue->stream, job->to, job->from, job->size));
-    KIT_TRY(kit_event_record(job->event, job->to_queue));
-    return kit_queue_wait_event(job->from_queue, job->event);
-}
-
-static mc_status copy_from_peer(const transfer *job)
+static mc_status queue_in_order(const transfer *job, mc_event *copied)
 {
     mc_stream *stream = job->to_queue->stream;
-    KIT_TRY(wait_for_source(job));
-    KIT_TRY(kit_backend.stream_copy_peer(stream, job->to, job->from_queue->device->context,
-                                         job->from, job->size));
-    return kit_backend.stream_sync(stream);
+    mc_device *source = job->from_queue->device;
+    KIT_TRY(kit_event_record(job->event, job->from_queue));
+    KIT_TRY(kit_queue_wait_event(job->to_queue, job->event));
+    KIT_TRY(
+        source == job->to_queue->device
+            ? kit_backend.stream_copy(stream, job->to, job->from, job->size)
+            : kit_backend.stream_copy_peer(stream, job->to, source->context, job->from, job->size));
+    mc_status status = kit_event_record(copied, job->to_queue);
+    if (status == MC_OK) status = kit_queue_wait_event(job->from_queue, copied);
+    if (status != MC_OK) kit_backend.stream_sync(stream); /* the source may be freed next */
+    return status;
+}
+
+/* Both queues are of this adapter. The host does not wait. */
+static mc_status copy_by_driver(const transfer *job)
+{
+    if (job->from_queue->device == job->to_queue->device) return queue_in_order(job, job->event);
+    mc_event *copied;
+    KIT_TRY(kit_event_create(job->to_queue->device, &copied));
+    mc_status status = queue_in_order(job, copied);
+    kit_event_destroy(copied);
+    return status;
 }
 
 /* A chunk comes down into one stage while the one before goes up from the other. */
@@ -87,14 +95,19 @@ static mc_status copy_through_host(const transfer *job)
 static mc_status copy_by_best_route(const transfer *job, mc_device *from_device)
 {
     mc_device *to_device = job->to_queue->device;
-    if (from_device == to_device) return copy_within_device(job);
-    if (kit_queue_capture_id(job->to_queue))
+    if (from_device == to_device) return copy_by_driver(job);
+    bool one_adapter = kit_owns(from_device);
+    if (kit_queue_capture_id(job->to_queue) ||
+        (one_adapter && kit_queue_capture_id(job->from_queue)))
         return kit_fail(MC_ERROR_UNSUPPORTED, "a copy between devices cannot be captured");
+    if (one_adapter && to_device->description.shares_markers) {
+        mc_status status = copy_by_driver(job);
+        if (status != MC_ERROR_UNSUPPORTED) return status;
+    }
     /* The source is read only after the earlier work of both queues. */
     KIT_TRY(kit_backend.stream_sync(job->to_queue->stream));
     if (to_device->description.host_memory) return download(job, job->to, 0, job->size);
-    mc_status status = kit_owns(from_device) ? copy_from_peer(job) : MC_ERROR_UNSUPPORTED;
-    return status == MC_ERROR_UNSUPPORTED ? copy_through_host(job) : status;
+    return copy_through_host(job);
 }
 
 static mc_status copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue, const void *from,

@@ -25,7 +25,8 @@ MC_API mc_status mc_event_destroy(mc_event *event);
 MC_API mc_status mc_event_record(mc_event *event, mc_queue *queue);
 
 /* Later work on `queue`, which may belong to any device, runs after the event's work. Recording
- * the event again does not change that. For an event of another device, this call itself waits. */
+ * the event again does not change that. For an event of another device, this call itself waits,
+ * unless both devices are CUDA's. */
 MC_API mc_status mc_queue_wait_event(mc_queue *queue, mc_event *event);
 
 MC_API mc_status mc_event_wait(mc_event *event);

@@ -14,8 +14,8 @@ MC_API mc_status mc_copy_2d(mc_queue *queue, void *to, size_t to_pitch, const vo
                             size_t from_pitch, size_t width, size_t height);
 
 /* Copies from one device's memory to another's, of any adapter. The copy follows the earlier work
- * of both queues, and the later work of both follows it. Between two devices, it has finished when
- * it returns. */
+ * of both queues, and the later work of both follows it. Between two devices, the host waits for
+ * it, unless both are CUDA's. */
 MC_API mc_status mc_copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue,
                                  const void *from, size_t size);
 
