@@ -5,6 +5,7 @@
 #include "machine.h"
 #include "memory.h"
 #include "program/compiler.h"
+#include "program/interface.h"
 #include "program/launch.h"
 #include "slots.h"
 #include "threads.h"
@@ -40,7 +41,7 @@ mc_status cpu_discover(const mc_discovery *discovery)
         .type = MC_DEVICE_CPU,
         .warp_size = 1,
         .max_group_size = CPU_MAX_GROUP_SIZE,
-        .max_groups = INT64_MAX / CPU_MAX_GROUP_SIZE,
+        .max_groups = MC_CPU_ID_MASK / CPU_MAX_GROUP_SIZE,
         .total_bytes = installed,
         .max_allocation_bytes = installed,
         .page_bytes = CPU_HUGE_PAGE_BYTES,

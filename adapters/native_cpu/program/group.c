@@ -15,6 +15,8 @@ typedef struct member {
     cpu_fibre fibre; /* first, so that one converts to the other */
     struct member *next, *previous;
     crew *crew;
+    void (*step)(struct member *self); /* what its fibre does next */
+    uint32_t item;
 } member;
 
 /* A thread's fibres, kept from one launch to the next. */
@@ -33,24 +35,41 @@ static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t crew_key;
 static bool have_key;
 
+/* A group's stacks outgrow the nearest cache and TLB, so each is fetched a turn ahead. */
 static void pass_on(crew *team, member *from)
 {
+    uintptr_t frames = (uintptr_t)from->next->next->fibre.resume;
+    __builtin_prefetch((const void *)frames);
+    __builtin_prefetch((const void *)(frames + 64));
     team->running = from->next;
     cpu_fibre_switch(&from->fibre, &from->next->fibre);
 }
 
+static void run_item(member *self);
+
+static void leave_ring(member *self)
+{
+    self->step = run_item;
+    self->previous->next = self->next;
+    self->next->previous = self->previous;
+    pass_on(self->crew, self);
+}
+
+static void run_item(member *self)
+{
+    crew *team = self->crew;
+    self->step = leave_ring;
+    team->entry(&team->call, team->group, team->group + 1, self->item, self->item + 1);
+}
+
+/* Both steps end in tail calls, and share this call site. A processor predicts that an item returns
+ * to where the fibre before it made its last call, and is then right. */
 static void serve(cpu_fibre *from)
 {
     cpu_fibre_begin(from);
-    crew *team = ((member *)from)->crew;
-    member *self = team->running;
-    uint32_t item = (uint32_t)(self - team->members) + 1;
-    for (;;) {
-        team->entry(&team->call, team->group, team->group + 1, item, item + 1);
-        self->previous->next = self->next;
-        self->next->previous = self->previous;
-        pass_on(team, self);
-    }
+    member *self = ((member *)from)->crew->running;
+    for (self->step = run_item;;)
+        self->step(self);
 }
 
 static __attribute__((noinline)) void form_ring(crew *team, size_t group, uint32_t leading_item)
@@ -59,6 +78,7 @@ static __attribute__((noinline)) void form_ring(crew *team, size_t group, uint32
     for (; team->created < count; team->created++) {
         cpu_fibre_create(&team->members[team->created].fibre, &team->stacks, team->created, serve);
         team->members[team->created].crew = team;
+        team->members[team->created].item = team->created + 1;
     }
     member *last = &team->leader;
     for (uint32_t i = leading_item; i < count; i++) {

@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* No global id, and no group size, has other bits. */
+#define MC_CPU_ID_MASK (SIZE_MAX / 4)
+#define MC_CPU_ITEM_MASK 2047U
+
 /* One thread's view of a launch. */
 typedef struct mc_cpu_call {
     void **mc_args;

@@ -9,6 +9,7 @@
 /* A claim costs nothing beside this many items, and a few heavy groups are still shared out. */
 #define ITEMS_PER_RUN 8192
 _Static_assert(ITEMS_PER_RUN >= CPU_MAX_GROUP_SIZE, "a run holds at least one group");
+_Static_assert(MC_CPU_ITEM_MASK >= CPU_MAX_GROUP_SIZE, "masking changes no group size");
 
 typedef struct {
     const mc_function *function;

@@ -14,10 +14,11 @@
 #define MC_KERNEL MC_CPU_INLINE
 
 static __thread mc_cpu_call *mc_cpu_caller;
-static __thread size_t mc_cpu_group, mc_cpu_groups;
+static __thread size_t mc_cpu_group, mc_cpu_groups, mc_cpu_id;
 static __thread uint32_t mc_cpu_item, mc_cpu_items;
 static __thread uint64_t mc_cpu_meetings; /* only barriers write it, so without them it is 0 */
 
+#define mc_port_global_id() ((size_t)mc_cpu_id)
 #define mc_group_id() ((size_t)mc_cpu_group)
 #define mc_group_count() ((size_t)mc_cpu_groups)
 #define mc_local_id() ((uint32_t)mc_cpu_item)
@@ -67,6 +68,7 @@ MC_CPU_INLINE void mc_barrier(void)
     uint32_t mc_item = mc_cpu_item;
     mc_cpu_caller->mc_meet(mc_cpu_caller, mc_cpu_group, mc_item);
     mc_cpu_item = mc_item;
+    mc_cpu_id = mc_cpu_group * mc_cpu_items + mc_item;
     mc_cpu_meetings++;
 }
 
@@ -75,7 +77,11 @@ MC_CPU_INLINE void mc_barrier(void)
     __builtin_memcpy(&mc_arg_##mc_index, mc_call->mc_args[mc_index], sizeof(mc_type));
 
 /* The ids are stored anew for each item. After an atomic, gcc would otherwise read them back, at
- * the price of one more call to find thread-local storage. */
+ * the price of one more call to find thread-local storage.
+ *
+ * The inner loop counts global ids, between bounds whose masks change nothing but show that it
+ * cannot wrap. gcc then splits it at a test such as `id < n`, and needs no masked stores. The
+ * local id is counted beside it, and signed, so that loops which index by it are vectorised too. */
 #define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
     MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
     void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
@@ -86,10 +92,14 @@ MC_CPU_INLINE void mc_barrier(void)
         mc_cpu_groups = mc_call->mc_groups; \
         uint32_t mc_items = mc_call->mc_items; \
         for (; mc_group < mc_end_group; mc_group++) { \
-            for (uint32_t mc_item = mc_first_item; mc_item < mc_end_item; mc_item++) { \
+            size_t mc_base = mc_group * mc_items & MC_CPU_ID_MASK; \
+            size_t mc_end = mc_base + (mc_end_item & MC_CPU_ITEM_MASK); \
+            int mc_item = (int)(mc_first_item & MC_CPU_ITEM_MASK); \
+            for (size_t mc_id = mc_base + (size_t)mc_item; mc_id < mc_end; mc_id++, mc_item++) { \
                 mc_cpu_group = mc_group; \
                 mc_cpu_items = mc_items; \
-                mc_cpu_item = mc_item; \
+                mc_cpu_item = (uint32_t)mc_item; \
+                mc_cpu_id = mc_id; \
                 uint64_t mc_meetings = mc_cpu_meetings; \
                 mc_invocation; \
                 if (mc_cpu_meetings != mc_meetings) { \
