@@ -22,10 +22,30 @@ void kit_op_identity(mc_op op, void *identity)
     memcpy(identity, op.kind == MC_OP_CUSTOM ? op.identity : &bits, kit_element_size(op.element));
 }
 
+/* Each size has its own copy, which compiles to one load. */
+static uint64_t read_bits(mc_type type, const void *value)
+{
+    uint16_t half;
+    uint32_t word;
+    uint64_t bits;
+    switch (kit_type_size(type)) {
+    case 1:
+        return *(const uint8_t *)value;
+    case 2:
+        memcpy(&half, value, sizeof half);
+        return half;
+    case 4:
+        memcpy(&word, value, sizeof word);
+        return word;
+    default:
+        memcpy(&bits, value, sizeof bits);
+        return bits;
+    }
+}
+
 uint64_t kit_read_integer(mc_type type, const void *value)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, value, kit_type_size(type));
+    uint64_t bits = read_bits(type, value);
     uint64_t sign = kit_type_is_signed_integer(type) ? extreme_bits(type, false) : 0;
     return (bits ^ sign) - sign;
 }
@@ -36,8 +56,8 @@ double kit_read_float(mc_type type, const void *value)
         uint16_t half;
         float single;
         double real;
-    } read = {0};
-    memcpy(&read, value, kit_type_size(type));
+        uint64_t bits;
+    } read = {.bits = read_bits(type, value)};
     if (type == MC_F16) return mc_f16_to_float(read.half);
     if (type == MC_BF16) return mc_bf16_to_float(read.half);
     return type == MC_F32 ? read.single : read.real;

@@ -144,12 +144,16 @@ typedef struct {
     JOB(histogram) JOB(transform) JOB(adjacent) JOB(copy_batch) JOB(sort) JOB(merge) JOB(top_k)
 /* clang-format on */
 
-/* kit_run_<job> is the adapter's if it has one, else the portable one. */
+/* kit_run_<job> is the adapter's if it has one, else the portable one. The adapter's is hidden, so
+ * that no function of a user's program can stand in for it. */
 #define KIT_DECLARE_JOB(name) \
-    __attribute__((weak)) mc_status adapter_##name(mc_queue *queue, const kit_##name##_job *job); \
-    __attribute__((weak)) \
+    __attribute__((weak, visibility("hidden"))) \
+    mc_status adapter_##name(mc_queue *queue, const kit_##name##_job *job); \
     mc_status kit_portable_##name(mc_queue *queue, const kit_##name##_job *job); \
-    mc_status kit_run_##name(mc_queue *queue, const kit_##name##_job *job);
+    static inline mc_status kit_run_##name(mc_queue *queue, const kit_##name##_job *job) \
+    { \
+        return adapter_##name ? adapter_##name(queue, job) : kit_portable_##name(queue, job); \
+    }
 KIT_JOBS(KIT_DECLARE_JOB)
 
 #endif

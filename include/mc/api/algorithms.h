@@ -6,7 +6,8 @@
  *   with MC_ERROR_OUT_OF_MEMORY and has written nothing.
  * - An output overlaps no input and no other output, or the call is refused. "In place" marks an
  *   output that may instead be exactly its input, when the two have elements of one size.
- * - An output whose length the call decides has room for `n` items; the rest of it is left alone.
+ * - An output whose length the call decides has room for `n` items, or is in a pool block that you
+ *   know the result to fit. What lies after the result is left alone.
  * - Integer results are the same on every device. Float results repeat bit for bit on one device.
  * - They need MC_CAN_BUILD, except on the native CPU for mc_reduce, the plain scans, mc_sort,
  *   mc_sort_pairs, mc_select_flagged and mc_histogram_even with nothing given as source.
@@ -119,7 +120,7 @@ MC_API mc_status mc_histogram_even(mc_queue *queue, mc_type type, const void *in
                                    const void *lower, const void *upper, size_t bins,
                                    uint64_t *counts);
 
-/* One channel's bins: even ones, or with `edges` given ones. Bounds are in host memory. */
+/* One channel's bins: even ones, or with `edges` given ones. Bounds are in ordinary host memory. */
 typedef struct {
     size_t bins; /* 0 skips the channel */
     const void *lower, *upper;

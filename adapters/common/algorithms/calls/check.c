@@ -28,8 +28,9 @@ static bool can_widen(mc_type from, mc_type to)
     return kit_type_size(to) >= kit_type_size(from);
 }
 
-mc_status kit_check_op(mc_op op)
+mc_status kit_check_any_op(const mc_op *given)
 {
+    const mc_op op = *given;
     if ((unsigned)op.kind > MC_OP_CUSTOM) return kit_refuse("%d is no mc_op_kind", op.kind);
     KIT_TRY(kit_check_element(op.element));
     KIT_TRY(kit_check_element(kit_op_input(op)));
@@ -77,9 +78,15 @@ static mc_status check_array(const kit_array *array)
     return MC_OK;
 }
 
-static uintptr_t end_of(const kit_array *array)
+/* Whether `lower` extends to `address`. A caller who knows the length of a result may have
+ * allocated just that, and the next block may be another argument. */
+static bool reaches(mc_queue *queue, const kit_array *lower, uintptr_t address)
 {
-    return (uintptr_t)array->start + array->item_size * array->count;
+    if (address - (uintptr_t)lower->start >= lower->item_size * lower->count) return false;
+    mc_block_info block;
+    return lower->access != KIT_FILLED ||
+           kit_block_query(queue->device, lower->start, &block) != MC_OK ||
+           address - (uintptr_t)block.base < block.size;
 }
 
 static bool is_in_place(const kit_array *output, const kit_array *input)
@@ -88,21 +95,22 @@ static bool is_in_place(const kit_array *output, const kit_array *input)
            output->in_place_of && strcmp(output->in_place_of, input->name) == 0;
 }
 
-static bool collide(const kit_array *left, const kit_array *right)
+static bool collide(mc_queue *queue, const kit_array *left, const kit_array *right)
 {
     if (left->access == KIT_READ && right->access == KIT_READ) return false;
-    if ((uintptr_t)left->start >= end_of(right) || (uintptr_t)right->start >= end_of(left))
-        return false;
-    return !is_in_place(left, right) && !is_in_place(right, left);
+    if (is_in_place(left, right) || is_in_place(right, left)) return false;
+    return (uintptr_t)left->start < (uintptr_t)right->start
+               ? reaches(queue, left, (uintptr_t)right->start)
+               : reaches(queue, right, (uintptr_t)left->start);
 }
 
-mc_status kit_check_arrays(const kit_array *arrays, size_t count)
+mc_status kit_check_arrays(mc_queue *queue, const kit_array *arrays, size_t count)
 {
     for (const kit_array *array = arrays; array < arrays + count; array++) {
         if (is_empty(array)) continue;
         KIT_TRY(check_array(array));
         for (const kit_array *earlier = arrays; earlier < array; earlier++)
-            if (!is_empty(earlier) && collide(earlier, array))
+            if (!is_empty(earlier) && collide(queue, earlier, array))
                 return kit_refuse("%s and %s overlap", earlier->name, array->name);
     }
     return MC_OK;

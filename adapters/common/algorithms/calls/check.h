@@ -9,12 +9,24 @@
 
 mc_status kit_check_type(mc_type type);
 mc_status kit_check_element(mc_element element);
-mc_status kit_check_op(mc_op op);
+mc_status kit_check_any_op(const mc_op *op);
 mc_status kit_check_equality(mc_equality equality);
 mc_status kit_check_map(mc_map map);
 bool kit_same_element(mc_element left, mc_element right);
 
-typedef enum { KIT_READ, KIT_WRITTEN } kit_access;
+/* A CPU reduces a thousand items in tens of nanoseconds, so the usual cases are checked inline. */
+static inline mc_status kit_check_op(const mc_op *op)
+{
+    bool plain = (unsigned)op->kind < MC_OP_CUSTOM && (unsigned)op->input <= MC_F64 &&
+                 op->input == op->element.type && !op->element.size && !op->element.name;
+    return plain ? MC_OK : kit_check_any_op(op);
+}
+
+typedef enum {
+    KIT_READ,
+    KIT_WRITTEN,
+    KIT_FILLED /* written from its start, for as many of its items as the call decides */
+} kit_access;
 
 typedef struct {
     const char *name;
@@ -60,11 +72,37 @@ static inline kit_array kit_in_place(kit_array output, const char *input)
 
 /* Refuses NULL, misalignment, sizes that wrap, and overlap with anything written. Skips arrays of
  * no bytes. */
-mc_status kit_check_arrays(const kit_array *arrays, size_t count);
-#define KIT_CHECK_ARRAYS(...) \
+mc_status kit_check_arrays(mc_queue *queue, const kit_array *arrays, size_t count);
+
+/* True only if kit_check_arrays would pass them. It unrolls into a few comparisons. */
+__attribute__((always_inline)) static inline bool kit_are_plainly_valid(const kit_array *arrays,
+                                                                        size_t count)
+{
+    bool valid = true;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        uintptr_t start = (uintptr_t)arrays[i].start;
+        size_t size = arrays[i].count * arrays[i].item_size;
+        valid &= !(arrays[i].count >> 40 | arrays[i].item_size >> 20 | start >> 60);
+        if (size == 0) continue;
+        valid &= start && !(start & (arrays[i].alignment - 1));
+#pragma GCC unroll 8
+        for (size_t j = 0; j < i; j++) {
+            uintptr_t other = (uintptr_t)arrays[j].start;
+            if (arrays[i].access != KIT_READ || arrays[j].access != KIT_READ)
+                valid &=
+                    other >= start + size || start >= other + arrays[j].count * arrays[j].item_size;
+        }
+    }
+    return valid;
+}
+
+/* The arrays are written out twice so that the quick test needs none of them in memory. */
+#define KIT_CHECK_ARRAYS(queue, ...) \
     do { \
         const kit_array arrays[] = {__VA_ARGS__}; \
-        KIT_TRY(kit_check_arrays(arrays, KIT_COUNT(arrays))); \
+        if (!kit_are_plainly_valid(arrays, KIT_COUNT(arrays))) \
+            KIT_TRY(kit_check_arrays(queue, (const kit_array[]){__VA_ARGS__}, KIT_COUNT(arrays))); \
     } while (0)
 
 /* Stores `value` in `count` device counts. */

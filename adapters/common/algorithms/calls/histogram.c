@@ -54,7 +54,7 @@ static mc_status histogram(mc_queue *queue, mc_type type, const char *in, size_t
         arrays[count] = kit_counts("counts", KIT_WRITTEN, channels[i].counts, channels[i].bins);
     }
     if (count == 0) return kit_refuse("there are no bins");
-    KIT_TRY(kit_check_arrays(arrays, 1 + count));
+    KIT_TRY(kit_check_arrays(queue, arrays, 1 + count));
     if (n) return kit_run_histogram(queue, &(kit_histogram_job){active, count});
     for (size_t i = 0; i < count; i++)
         KIT_TRY(kit_set_counts(queue, active[i].bins.counts, active[i].bins.bins, 0));

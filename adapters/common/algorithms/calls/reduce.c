@@ -11,7 +11,7 @@ static mc_status fill_identity(mc_queue *queue, mc_op op, void *out, size_t coun
 
 static mc_status reduce(mc_queue *queue, const kit_reduce_job *job)
 {
-    KIT_TRY(kit_check_op(job->op));
+    KIT_TRY(kit_check_op(&job->op));
     mc_element item = kit_op_input(job->op);
     if (job->map) {
         KIT_TRY(kit_check_map(*job->map));
@@ -19,7 +19,7 @@ static mc_status reduce(mc_queue *queue, const kit_reduce_job *job)
             return kit_refuse("the map does not give the type that the operator takes");
         item = job->map->from;
     }
-    KIT_CHECK_ARRAYS(kit_items("in", KIT_READ, job->in, job->n, item),
+    KIT_CHECK_ARRAYS(queue, kit_items("in", KIT_READ, job->in, job->n, item),
                      kit_items("out", KIT_WRITTEN, job->out, 1, job->op.element));
     return job->n ? kit_run_reduce(queue, job) : fill_identity(queue, job->op, job->out, 1);
 }
@@ -40,11 +40,11 @@ mc_status kit_transform_reduce(mc_queue *queue, mc_map map, mc_op op, const void
 static mc_status find_extreme(mc_queue *queue, const kit_extreme_job *job)
 {
     mc_op op = job->op;
-    KIT_TRY(kit_check_op(op));
+    KIT_TRY(kit_check_op(&op));
     if ((op.kind != MC_OP_MIN && op.kind != MC_OP_MAX) || op.input != op.element.type)
         return kit_refuse("the operator must be a plain mc_min or mc_max");
     if (!job->value && !job->index) return kit_refuse("value and index are both NULL");
-    KIT_CHECK_ARRAYS(kit_items("in", KIT_READ, job->in, job->n, op.element),
+    KIT_CHECK_ARRAYS(queue, kit_items("in", KIT_READ, job->in, job->n, op.element),
                      kit_items("value", KIT_WRITTEN, job->value, job->value != NULL, op.element),
                      kit_counts("index", KIT_WRITTEN, job->index, job->index != NULL));
     if (job->n) return kit_run_extreme(queue, job);
@@ -61,8 +61,8 @@ mc_status kit_find_extreme(mc_queue *queue, mc_op op, const void *in, size_t n, 
 
 static mc_status segmented_reduce(mc_queue *queue, const kit_segmented_reduce_job *job)
 {
-    KIT_TRY(kit_check_op(job->op));
-    KIT_CHECK_ARRAYS(kit_items("in", KIT_READ, job->in, job->n, kit_op_input(job->op)),
+    KIT_TRY(kit_check_op(&job->op));
+    KIT_CHECK_ARRAYS(queue, kit_items("in", KIT_READ, job->in, job->n, kit_op_input(job->op)),
                      kit_offsets(job->offsets, job->segments),
                      kit_items("out", KIT_WRITTEN, job->out, job->segments, job->op.element));
     if (job->n && job->segments) return kit_run_segmented_reduce(queue, job);
@@ -81,15 +81,15 @@ mc_status kit_segmented_reduce(mc_queue *queue, mc_op op, const void *in, size_t
 static mc_status reduce_runs(mc_queue *queue, const kit_reduce_by_key_job *job, bool lengths)
 {
     KIT_TRY(kit_check_equality(job->equality));
-    KIT_TRY(kit_check_op(job->op));
+    KIT_TRY(kit_check_op(&job->op));
     mc_element key = job->equality.element;
     size_t n = job->n;
     KIT_CHECK_ARRAYS(
-        kit_items(lengths ? "in" : "keys", KIT_READ, job->keys, n, key),
+        queue, kit_items(lengths ? "in" : "keys", KIT_READ, job->keys, n, key),
         kit_items("values", KIT_READ, job->values, lengths ? 0 : n, kit_op_input(job->op)),
-        kit_items(lengths ? "out" : "out_keys", KIT_WRITTEN, job->out_keys, job->out_keys ? n : 0,
+        kit_items(lengths ? "out" : "out_keys", KIT_FILLED, job->out_keys, job->out_keys ? n : 0,
                   key),
-        kit_items(lengths ? "lengths" : "out_values", KIT_WRITTEN, job->out_values, n,
+        kit_items(lengths ? "lengths" : "out_values", KIT_FILLED, job->out_values, n,
                   job->op.element),
         kit_counts("count", KIT_WRITTEN, job->count, 1));
     return n ? kit_run_reduce_by_key(queue, job) : kit_set_counts(queue, job->count, 1, 0);
@@ -115,13 +115,13 @@ static mc_status scan(mc_queue *queue, mc_op op, const mc_scan_options *options,
                       size_t n, void *out)
 {
     KIT_REQUIRE(options);
-    KIT_TRY(kit_check_op(op));
+    KIT_TRY(kit_check_op(&op));
     kit_array keys = {0};
     if (options->keys) {
         KIT_TRY(kit_check_equality(options->equality));
         keys = kit_items("keys", KIT_READ, options->keys, n, options->equality.element);
     }
-    KIT_CHECK_ARRAYS(kit_items("in", KIT_READ, in, n, kit_op_input(op)), keys,
+    KIT_CHECK_ARRAYS(queue, kit_items("in", KIT_READ, in, n, kit_op_input(op)), keys,
                      kit_in_place(kit_items("out", KIT_WRITTEN, out, n, op.element), "in"));
     return n ? kit_run_scan(queue, &(kit_scan_job){op, *options, in, n, out}) : MC_OK;
 }

@@ -7,10 +7,12 @@ static mc_status select_items(mc_queue *queue, kit_select_job *job, kit_array in
     size_t n = job->n, counts = job->parts == 3 ? 2 : 1;
     job->item_size = in.item_size;
     KIT_CHECK_ARRAYS(
-        in, {out, KIT_WRITTEN, job->out, n, in.item_size, in.alignment, in.name},
+        queue, in,
+        {out, job->parts == 1 ? KIT_FILLED : KIT_WRITTEN, job->out, n, in.item_size, in.alignment,
+         in.name},
         kit_bytes("flags", KIT_READ, job->flags, n, job->by == KIT_BY_FLAGS),
         kit_bytes("values", KIT_READ, job->values, n, job->value_size),
-        kit_in_place(kit_bytes("out_values", KIT_WRITTEN, job->out_values, n, job->value_size),
+        kit_in_place(kit_bytes("out_values", KIT_FILLED, job->out_values, n, job->value_size),
                      "values"),
         kit_counts(counts == 2 ? "counts" : "count", KIT_WRITTEN, job->counts, counts));
     return n ? kit_run_select(queue, job) : kit_set_counts(queue, job->counts, counts, 0);

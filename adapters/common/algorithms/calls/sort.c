@@ -28,7 +28,7 @@ static mc_status sort(mc_queue *queue, kit_sort_job job, bool segmented)
 {
     KIT_TRY(check_order(&job.order));
     if (job.value_size == 0) job.values = NULL;
-    KIT_CHECK_ARRAYS(kit_items("keys", KIT_WRITTEN, job.keys, job.n, job.order.element),
+    KIT_CHECK_ARRAYS(queue, kit_items("keys", KIT_WRITTEN, job.keys, job.n, job.order.element),
                      kit_bytes("values", KIT_WRITTEN, job.values, job.n, job.value_size),
                      kit_offsets(job.offsets, job.segments));
     if (job.n < 2 || all_keys_are_equal(job.order) || (segmented && job.segments == 0))
@@ -77,7 +77,7 @@ static mc_status merge(mc_queue *queue, kit_merge_job job)
     mc_element key = job.order.element;
     size_t n = job.first.n + job.second.n; /* if it wraps, one of the two is refused */
     KIT_CHECK_ARRAYS(
-        kit_items("first.keys", KIT_READ, job.first.keys, job.first.n, key),
+        queue, kit_items("first.keys", KIT_READ, job.first.keys, job.first.n, key),
         kit_items("second.keys", KIT_READ, job.second.keys, job.second.n, key),
         kit_bytes("first.values", KIT_READ, job.first.values, job.first.n, job.value_size),
         kit_bytes("second.values", KIT_READ, job.second.values, job.second.n, job.value_size),
@@ -105,7 +105,7 @@ static mc_status top_k(mc_queue *queue, kit_top_k_job job)
     if (job.k > job.in.n) return kit_refuse("k is more than n");
     if (job.value_size == 0) job.in.values = job.out_values = NULL;
     mc_element key = job.order.element;
-    KIT_CHECK_ARRAYS(kit_items("keys", KIT_READ, job.in.keys, job.in.n, key),
+    KIT_CHECK_ARRAYS(queue, kit_items("keys", KIT_READ, job.in.keys, job.in.n, key),
                      kit_bytes("values", KIT_READ, job.in.values, job.in.n, job.value_size),
                      kit_items("out_keys", KIT_WRITTEN, job.out_keys, job.k, key),
                      kit_bytes("out_values", KIT_WRITTEN, job.out_values, job.k, job.value_size));
