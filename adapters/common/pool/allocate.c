@@ -67,9 +67,7 @@ static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture
     pool_request request;
     KIT_TRY(serve(&request, pool, NULL, size, alignment, FOR_CALLER));
     pool_block block = block_from(&request);
-    KIT_TRY(hold_lend_to_graph(&block, queue, capture));
-    *ptr = (void *)block_start(&block);
-    return MC_OK;
+    return hold_lend_to_graph(&block, queue, capture, ptr);
 }
 
 static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t size, void **ptr)
@@ -96,8 +94,7 @@ static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t al
         take_from(cache, this_thread, size, ptr);
     } else {
         pool_block block = block_from(&request);
-        block_lend(&block);
-        *ptr = (void *)block_start(&block);
+        *ptr = block_lend(&block);
     }
     return MC_OK;
 }

@@ -43,14 +43,15 @@ mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block)
                     (size_t)((uintptr_t)ptr - start), (void *)start);
 }
 
-void block_lend(const pool_block *block)
+void *block_lend(const pool_block *block)
 {
     if (block->extent) {
         block_lend_extent(block_pool(block), block->extent);
-        return;
+    } else {
+        STORE(block->slot->state, common_stamp());
+        pool_count_live(block_pool(block), 1, (int64_t)block_size(block));
     }
-    STORE(block->slot->state, common_stamp());
-    pool_count_live(block_pool(block), 1, (int64_t)block_size(block));
+    return (void *)block_start(block);
 }
 
 /* Replaces a live slot's stamp, which it gives, against frees that take no lock. */

@@ -8,8 +8,8 @@
 mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block);
 mc_status block_around(pool_depot *depot, const void *ptr, pool_block *block);
 
-/* Makes a dead block live. */
-void block_lend(const pool_block *block);
+/* Makes a dead block live, and gives its start. */
+void *block_lend(const pool_block *block);
 
 /* Makes a live block dead, and says whether it has a hold. Fails if another thread was first. */
 mc_status block_take_back(const pool_block *block, bool *held);

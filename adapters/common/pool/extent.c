@@ -214,10 +214,14 @@ pool_extent *extent_release(pool_extent *extent, pool_lane *lane)
 pool_extent *extent_take_plainly(pool_lane *lane, size_t size)
 {
     pool_extent *extent = fit_find(&lane->extents[ARENA_LARGE], size);
-    if (UNLIKELY(!extent || !lane->pool->spare_count || extent_fills_region(extent) ||
+    if (UNLIKELY(!extent || !lane->pool->spare_count ||
                  extent->start + size > extent->region->solid_end))
         return NULL;
-    return cut_front(&lane->extents[ARENA_LARGE], extent, size);
+    bool may_be_spared = extent_fills_region(extent) & (extent->size > SPARING_FACTOR * size);
+    bool needs_anchor = lane->pool->anchored && !extent->region->home;
+    return UNLIKELY(may_be_spared || needs_anchor)
+               ? NULL
+               : cut_front(&lane->extents[ARENA_LARGE], extent, size);
 }
 
 pool_extent *extent_move(pool_extent *extent, pool_lane *lane)

@@ -7,6 +7,9 @@
 /* The most records that one allocation takes: a new extent, and what is left on both its sides. */
 enum { EXTENTS_PER_REQUEST = 3 };
 
+/* An idle chunk is never passed over for a request that is this part of it, or more. */
+enum { SPARING_FACTOR = 3 };
+
 mc_status extent_restock(mc_pool *pool);
 
 /* Call this before extent_append or extent_cut. Nothing else needs host memory. */

@@ -179,11 +179,12 @@ void hold_settle_graphs(pool_depot *depot)
 
 /* Blocks */
 
-static void lend(pool_depot *depot, pool_hold *hold)
+static void *lend(pool_depot *depot, pool_hold *hold)
 {
-    block_lend(&hold->block);
+    void *start = block_lend(&hold->block);
     block_mark_held(&hold->block);
     hash_add(&depot->holds, &hold->entry);
+    return start;
 }
 
 mc_status hold_use(const pool_block *block, mc_queue *queue, uint64_t capture)
@@ -201,7 +202,7 @@ mc_status hold_use(const pool_block *block, mc_queue *queue, uint64_t capture)
     return capture ? claim_for_graph(hold, queue, capture) : claim_for_queue(hold, queue, false);
 }
 
-mc_status hold_lend_to_graph(const pool_block *block, mc_queue *queue, uint64_t capture)
+mc_status hold_lend_to_graph(const pool_block *block, mc_queue *queue, uint64_t capture, void **ptr)
 {
     pool_hold *hold = create_hold(block);
     mc_status status = hold ? claim_for_graph(hold, queue, capture) : kit_fail_host_memory();
@@ -211,7 +212,7 @@ mc_status hold_lend_to_graph(const pool_block *block, mc_queue *queue, uint64_t 
         return status;
     }
     hold->born_in = capture;
-    lend(queue->depot, hold);
+    *ptr = lend(queue->depot, hold);
     return MC_OK;
 }
 
@@ -234,8 +235,7 @@ bool hold_lend_again(mc_pool *pool, mc_queue *queue, uint64_t capture, size_t si
     LIST_REMOVE(best, in_spares);
     *best->counted_in -= best_size;
     best->counted_in = NULL;
-    lend(pool->depot, best);
-    *ptr = (void *)best->entry.key;
+    *ptr = lend(pool->depot, best);
     return true;
 }
 

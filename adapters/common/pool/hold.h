@@ -10,7 +10,8 @@
 mc_status hold_use(const pool_block *block, mc_queue *queue, uint64_t capture);
 
 /* Makes a dead, clean block live and the graph's. */
-mc_status hold_lend_to_graph(const pool_block *block, mc_queue *queue, uint64_t capture);
+mc_status hold_lend_to_graph(const pool_block *block, mc_queue *queue, uint64_t capture,
+                             void **ptr);
 
 /* Makes a block live again that this capture allocated and then freed on this queue. */
 bool hold_lend_again(mc_pool *pool, mc_queue *queue, uint64_t capture, size_t size,

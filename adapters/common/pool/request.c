@@ -79,7 +79,7 @@ size_t request_usual_chunk(const pool_request *request)
 static bool should_spare(const pool_request *request, const pool_extent *extent)
 {
     const mc_pool *pool = request->pool;
-    size_t few_bytes = extent->size / (pool->limit == UINT64_MAX ? 8 : 3);
+    size_t few_bytes = extent->size / (pool->limit == UINT64_MAX ? 8 : SPARING_FACTOR);
     return !extent->region->mapped && !pool->prepaid &&
            few_bytes > larger(request->size, pool->spared_bytes) &&
            extent->size / 2 > request_usual_chunk(request);
