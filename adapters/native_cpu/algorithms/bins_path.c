@@ -5,6 +5,7 @@
 #include "vectors.h"
 
 #define MAX_ESTIMATED_BINS 8192 /* with more, too many samples are near an edge */
+#define MAX_VECTORS 64
 #define PREFETCH_BYTES 4096
 
 typedef VECTOR_OF(double) doubles;
@@ -44,33 +45,43 @@ static inline void place_as_doubles(cpu_even_bins even, vector samples, uint32_t
 }
 
 /* An estimate in float has three roundings, so it is well within `margin` of the true place. That
- * settles the bin unless an edge is as near. */
-static void place_floats(cpu_even_bins even, const float *samples, size_t n, uint32_t *places)
+ * settles the bin unless an edge is as near. Gives a bit for each vector that is not settled. */
+static uint64_t estimate(cpu_even_bins even, const float *samples, size_t vectors, uint32_t *places)
 {
     typedef VECTOR_OF(float) floats;
     typedef VECTOR_OF(int32_t) integers;
     float lower = (float)even.lower, upper = (float)even.upper,
           margin = (float)even.bins * 0x1p-21F;
     float scale = (float)(even.bins / (even.upper - even.lower));
-    bool estimable = even.bins <= MAX_ESTIMATED_BINS && isnormal(scale) && isfinite(upper - lower);
-    vector outside = splat(4, even.bins);
-    size_t i = 0;
-    for (; estimable && i + WORDS <= n; i += WORDS) {
-        prefetch(samples + i, PREFETCH_BYTES);
-        floats loaded = (floats)load(samples + i), estimate = (loaded - lower) * scale;
+    if (even.bins > MAX_ESTIMATED_BINS || !isnormal(scale) || !isfinite(upper - lower))
+        return UINT64_MAX >> (MAX_VECTORS - vectors);
+    uint64_t unsettled = 0;
+    for (size_t i = 0; i < vectors; i++, samples += WORDS, places += WORDS) {
+        prefetch(samples, PREFETCH_BYTES);
+        floats loaded = (floats)load(samples);
         vector inside = (vector)(loaded >= lower) & (vector)(loaded < upper);
-        estimate = (floats)((vector)estimate & inside);
-        vector least = (vector) __builtin_convertvector(estimate - margin, integers);
-        vector most = (vector) __builtin_convertvector(estimate + margin, integers);
-        store(places + i, choose(inside, least, outside));
-        if (bits_of_lanes(4, (vector)(least != most)))
-            place_as_doubles(even, (vector)loaded, places + i);
+        floats guess = (floats)((vector)((loaded - lower) * scale) & inside);
+        vector least = (vector) __builtin_convertvector(guess - margin, integers);
+        vector most = (vector) __builtin_convertvector(guess + margin, integers);
+        store(places, choose(inside, least, splat(4, even.bins)));
+        unsettled |= (uint64_t)(bits_of_lanes(4, (vector)(least != most)) != 0) << i;
     }
-    for (; i + WORDS <= n; i += WORDS)
-        place_as_doubles(even, load(samples + i), places + i);
-    if (i < n)
-        place_as_doubles(even, load_part(samples + i, (n - i) * sizeof *samples, outside),
-                         places + i);
+    return unsettled;
+}
+
+static void place_floats(cpu_even_bins even, const float *samples, size_t n, uint32_t *places)
+{
+    while (n >= WORDS) {
+        size_t vectors = n / WORDS < MAX_VECTORS ? n / WORDS : MAX_VECTORS;
+        for (uint64_t left = estimate(even, samples, vectors, places); left; left &= left - 1) {
+            size_t at = (size_t)__builtin_ctzll(left) * WORDS;
+            place_as_doubles(even, load(samples + at), places + at);
+        }
+        samples += vectors * WORDS;
+        places += vectors * WORDS;
+        n -= vectors * WORDS;
+    }
+    if (n) place_as_doubles(even, load_part(samples, n * sizeof *samples, (vector){0}), places);
 }
 
 #define DEFINE_COUNT(name, type) \

@@ -1,5 +1,7 @@
 /* Scans. A tile is reduced, adds its total to the chain's, and is then scanned from the cache, so
  * memory is read once. */
+#include <stdalign.h>
+
 #include "algorithms/jobs.h"
 #include "operator.h"
 #include "tiles.h"
@@ -8,7 +10,7 @@ typedef struct {
     const kit_scan_job *job;
     cpu_operator op;
     cpu_scan_mode mode;
-    uint64_t carry; /* under the chain's lock: the total of the tiles so far */
+    alignas(64) uint64_t carry; /* under the chain's lock: the total of the tiles so far */
 } scanning;
 
 static void scan_tile(void *data, const cpu_tile *tile)

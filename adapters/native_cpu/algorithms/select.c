@@ -3,6 +3,7 @@
  *
  * A tile gathers what it keeps in its thread's buffers, learns its place from the chain, and copies
  * them there. By then all earlier tiles have been read, so it may overwrite them. */
+#include <stdalign.h>
 #include <string.h>
 
 #include "algorithms/jobs.h"
@@ -41,10 +42,10 @@ typedef struct {
     cpu_operator op; /* without a fold, values are not reduced */
     uint64_t *count;
 
-    size_t tile_items; /* 0 for a job too small to share */
-    size_t ahead;      /* in items */
-    char *buffers;     /* for each thread, a tile of each column */
-    outcome so_far;    /* under the chain's lock */
+    size_t tile_items;          /* 0 for a job too small to share */
+    size_t ahead;               /* in items */
+    char *buffers;              /* for each thread, a tile of each column */
+    alignas(64) outcome so_far; /* under the chain's lock */
 } selection;
 
 static size_t row_size(const selection *job)
@@ -196,7 +197,9 @@ static mc_status run(mc_queue *queue, selection *job)
         return MC_OK;
     }
     kit_work work = {.queue = queue};
-    job->tile_items = kit_divide_up(CPU_TILE_BYTES, row * CPU_BLOCK) * CPU_BLOCK;
+    /* Long inputs have tiles to spare, and longer ones meet at the chain less often. */
+    size_t tile_bytes = job->n * row < CPU_STREAMING_BYTES ? CPU_TILE_BYTES : 2 * CPU_TILE_BYTES;
+    job->tile_items = kit_divide_up(tile_bytes, row * CPU_BLOCK) * CPU_BLOCK;
     job->ahead = cpu_chain_ahead(job->n * row, job->tile_items);
     KIT_TRY(kit_work_scratch(&work, cpu_workers_count(), job->tile_items * row, &job->buffers));
     cpu_in_turn(queue, select_items, job);
