@@ -30,6 +30,14 @@ if(TARGET Criterion::Criterion)
   target_sources(native_cpu_tests PRIVATE
     algorithms.c algorithms_fold.c algorithms_histogram.c algorithms_select.c)
   target_sources(native_cpu_tests PRIVATE sort.c sort_cases.c)
+  if(TARGET mc_native_cpu_avx2)
+    target_sources(native_cpu_tests PRIVATE sort_pivots.c ${adapter}/algorithms/sort/kernels.c)
+    target_include_directories(native_cpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/adapters/common)
+    foreach(path portable avx2 avx512)
+      target_link_libraries(native_cpu_tests PRIVATE
+        "$<FILTER:$<TARGET_OBJECTS:mc_native_cpu_${path}>,INCLUDE,/words(32|64)_path>")
+    endforeach()
+  endif()
   target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
   target_compile_definitions(native_cpu_tests PRIVATE
     CPU_MACHINE_ROOT="." C_COMPILER="${CMAKE_C_COMPILER}")

@@ -180,12 +180,27 @@ static void short_arrays_start_no_thread(void)
 }
 ON_PATH(short_arrays_start_no_thread, avx512, 4)
 
+static uint32_t *falling_keys(size_t n)
+{
+    uint32_t *keys = device_block(n * sizeof *keys);
+    for (uint32_t i = 0; i < n; i++)
+        keys[i] = ~i;
+    return keys;
+}
+
+static size_t count_unmoved(const uint32_t *keys, size_t n)
+{
+    uint32_t unmoved = 0;
+    while (unmoved < n && keys[unmoved] == ~unmoved)
+        unmoved++;
+    return unmoved;
+}
+
 static void without_scratch_nothing_moves(void)
 {
     size_t n = 4 * MIB;
-    uint32_t *keys = device_block(2 * n * sizeof *keys), *values = keys + n;
-    for (uint32_t i = 0; i < 2 * n; i++)
-        keys[i] = ~i;
+    uint32_t *keys = falling_keys(2 * n), *values = keys + n;
+
     mc_pool *pool;
     uint64_t reserved;
     OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
@@ -193,9 +208,36 @@ static void without_scratch_nothing_moves(void)
     OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, reserved));
     FAILS(mc_sort_pairs(queue, mc_ascending(MC_U32), keys, values, sizeof *values, n),
           MC_ERROR_OUT_OF_MEMORY, "mc_sort_pairs");
-    uint32_t unmoved = 0;
-    while (unmoved < 2 * n && keys[unmoved] == ~unmoved)
-        unmoved++;
-    cr_assert_eq(unmoved, 2 * n);
+    cr_assert_eq(count_unmoved(keys, 2 * n), 2 * n);
 }
 ON_PATH(without_scratch_nothing_moves, avx512, 2)
+
+static void bad_offsets(void)
+{
+    size_t n = 100000;
+    uint32_t *keys = falling_keys(2 * n);
+    uint64_t *offsets = device_block(4 * sizeof *offsets);
+    const uint64_t lists[][4] = {{0, n, 0, n}, {0, 5, 9, 2 * n}, {UINT64_MAX, 0, 1, 2}};
+
+    for (size_t i = 0; i < COUNT(lists); i++) {
+        OK(mc_copy(queue, offsets, lists[i], sizeof lists[i]));
+        OK(mc_segmented_sort(queue, mc_ascending(MC_U32), keys, NULL, 0, n, offsets, 3));
+        cr_assert_eq(count_unmoved(keys, 2 * n), 2 * n);
+    }
+}
+ON_PATH(bad_offsets, avx512, 2)
+
+/* Needs 8 GiB. */
+Test(sort, more_than_four_billion_keys, .fini = close_device, .timeout = 600)
+{
+    open_with("avx512", "2");
+    if (!getenv("MC_TEST_EXHAUSTIVE")) cr_skip_test("needs MC_TEST_EXHAUSTIVE=1");
+    size_t n = 4 * GIB + MIB, zeros = n - (size_t)255 * 3;
+    uint8_t *keys = device_block(n);
+    for (size_t i = 0; i < n - zeros; i++)
+        keys[n - 2 - i * 5 * MIB] = (uint8_t)(1 + i % 255);
+    OK(mc_sort(queue, mc_ascending(MC_U8), keys, n));
+    cr_assert(keys[0] == 0 && memcmp(keys, keys + 1, zeros - 1) == 0);
+    for (size_t i = 0; i < n - zeros; i++)
+        cr_assert_eq(keys[zeros + i], 1 + i / 3);
+}

@@ -7,7 +7,13 @@
 #include <stdint.h>
 
 #define SORT_LINE 64 /* of the caches */
+
+/* Constant arguments shape these functions. Under a sanitizer that would only slow the build. */
+#ifdef CPU_SANITIZED
+#define SORT_INLINE static inline
+#else
 #define SORT_INLINE static inline __attribute__((always_inline))
+#endif
 
 /* Turns a key into its rank: an unsigned number that is equal for equal keys, and less for one that
  * comes earlier. rank = ((the key's bits ^ flip) >> shift) & mask, after a float's bits have been
