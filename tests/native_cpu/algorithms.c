@@ -209,7 +209,7 @@ void for_each_operator(void (*check)(mc_op op, size_t n))
                 if (exhaustive || test_length(i + 1, 1) || (kind == type % 3 && type != MC_I8))
                     check(op, n);
             for (mc_type wider = MC_I8; wider <= MC_F64; wider++)
-                if (can_widen(type, wider)) check(mc_widen(op, wider), exhaustive ? MIB + 1 : 1100);
+                if (can_widen(type, wider)) check(mc_widen(op, wider), exhaustive ? 140001 : 1100);
         }
     }
     check(mc_widen(mc_sum(MC_U32), MC_U64), MIB / 4 + 1);

@@ -192,7 +192,7 @@ Test(algorithms, an_unknown_path_is_refused)
 Test(algorithms, more_than_four_billion_items, .fini = close_device)
 {
     open_with(&(setup){"", ""});
-    if (!getenv("MC_TEST_EXHAUSTIVE")) cr_skip_test("takes 4 GiB; set MC_TEST_EXHAUSTIVE=1");
+    if (!getenv("MC_TEST_EXHAUSTIVE")) cr_skip_test("takes 8 GiB; set MC_TEST_EXHAUSTIVE=1");
     size_t n = 4 * GIB + 1001;
     uint8_t *in = device_block(n), bounds[] = {0, 2};
     uint64_t result, counts[2];
