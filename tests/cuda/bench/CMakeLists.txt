@@ -16,6 +16,13 @@ set(algorithms algorithms.c algorithms_data.c algorithms_ours.c)
 add_executable(bench_gpu_algorithms_alone ${algorithms})
 target_link_libraries(bench_gpu_algorithms_alone PRIVATE mc_bench)
 add_dependencies(bench_gpu_algorithms_alone mc_adapter_cuda)
+if(TARGET mc_doubles)
+  add_dependencies(bench_gpu_algorithms_alone mc_doubles)
+  add_test(NAME cuda.algorithms_bench_simulated
+           COMMAND bench_gpu_algorithms_alone --quick --only histogram sweep)
+  set_tests_properties(cuda.algorithms_bench_simulated PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_doubles}" TIMEOUT 300)
+endif()
 
 if(NOT TARGET mc_cuda_runtime)
   return()

@@ -70,8 +70,8 @@ static const row awkward_rows[] = {
 };
 
 static const char *const contenders[] = {"mc", "CUB"};
-static const char *const shapes[] = {"default", "128x8",  "128x16", "256x8",
-                                     "256x15",  "256x20", "512x11"};
+static const char *const shapes[] = {"default", "128x15", "128x24", "256x11",
+                                     "256x15",  "256x23", "512x15"};
 
 static mc_queue *queue;
 static void *stream, *scratch;
