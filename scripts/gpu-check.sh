@@ -101,16 +101,17 @@ gpu_step() {
 }
 
 build_all() {
-  local generator=() keep_going=(-k) targets=(all bench_gpu_algorithms) torch
-  if $rehearsal; then targets=(all); fi
+  local generator=() keep_going=(-k) torch
   if has ninja; then generator=(-G Ninja) keep_going=(-k 0); fi
   torch=$(timeout 10 python3 -c 'import importlib.util as u
 print(u.find_spec("torch").submodule_search_locations[0])' 2>/dev/null)
   step build configure 40 cmake -S "$root" -B "$dir" --preset release "${generator[@]}" \
     -DBUILD_TESTING=ON -DMC_ADAPTER_CUDA=ON -DMC_ADAPTER_OPENCL=OFF \
     -DCMAKE_PREFIX_PATH="$carry" -DMC_TORCH_DIR="$torch"
-  step build build 180 cmake --build "$dir" --target "${targets[@]}" \
+  step build build 180 cmake --build "$dir" \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${keep_going[@]}"
+  gpu_step build "build of CUB's algorithms" 60 \
+    cmake --build "$dir" --parallel 3 --target bench_gpu_algorithms
 }
 
 # Everything from here on runs on CUDA, with a kernel cache that starts empty.
@@ -176,6 +177,7 @@ run_benchmarks() {
   step results "queue benchmark" 20 "$bin/bench_queue" "${effort[@]}"
 }
 
+# run_algorithms NAME SECONDS [OPERAND]
 run_algorithms() {
   local bench=("$bin/bench_gpu_algorithms" --rounds 5)
   if $rehearsal; then bench=("$bin/bench_gpu_algorithms_alone" --quick --only "reduce, "); fi
