@@ -92,7 +92,7 @@ static void merge_sort(entry *entries, entry *spare, size_t n)
 
 static entry *expected_order(const sort_case *what, const char *keys)
 {
-    entry *entries = malloc(2 * what->n * sizeof *entries), *spare = entries + what->n;
+    entry *entries = calloc(2 * what->n + 1, sizeof *entries), *spare = entries + what->n;
     for (size_t i = 0; i < what->n; i++)
         entries[i] =
             (entry){rank_of(what->order, keys + i * key_sizes[what->order.element.type]), i};
