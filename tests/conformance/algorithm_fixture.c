@@ -67,7 +67,7 @@ static void run_shapes(void (*check)(size_t n), bool all)
     if (gpu)
         run_shape(check, "", 256, 19, simulated() ? 20011 : 6000011);
     else
-        run_shape(check, "", 65536, 1, 200003);
+        run_shape(check, "", 65536, 2, 400009);
 }
 
 void for_each_size(void (*check)(size_t n))

@@ -142,8 +142,8 @@ mc_status kit_fold_sweep(kit_work *work, const kit_fold *fold)
     if (parts.count > 1) {
         if (kit_work_has(work, "mc_sweep_tiles")) return sweep_by_look_back(work, fold);
         KIT_TRY(kit_work_scratch(work, parts.count, fold->state_bytes, &states));
-        KIT_TRY(kit_fold_launch(work, fold, "mc_fold_parts", parts.count - fold->sweeps_blindly,
-                                states, parts.items));
+        KIT_TRY(kit_fold_launch(work, fold, "mc_fold_parts", parts.count - !fold->has_limit, states,
+                                parts.items));
     }
     return kit_fold_launch(work, fold, "mc_sweep_parts", parts.count, states, parts.items);
 }

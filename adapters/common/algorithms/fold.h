@@ -9,7 +9,7 @@
 typedef struct {
     kit_recipe recipe;
     size_t state_bytes;
-    bool sweeps_blindly; /* the sweep needs nothing of the last part beforehand */
+    bool has_limit; /* the sweep looks ahead, and so needs the last part's state too */
 
     /* The kernels' arguments. Each kernel text says what it keeps in those that have no comment. */
     const void *in;

@@ -3,7 +3,7 @@
 
 extern const char kit_reduce_kernels[], kit_extreme_kernels[], kit_segments_kernels[];
 
-static const kit_engine reducing = {"reduce", {256, 16}, 1 << 16};
+static const kit_engine reducing = {"reduce", {256, 16}, 1 << 17};
 static const kit_engine walking = {"segmented_reduce", {128, 15}, 1 << 16};
 
 static mc_status reduce(kit_work *work, const kit_reduce_job *job)

@@ -4,8 +4,8 @@
 
 extern const char kit_scan_kernels[], kit_by_key_kernels[];
 
-static const kit_engine scanning = {"scan", {256, 19}, 1 << 16};
-static const kit_engine scanning_by_key = {"by_key", {256, 18}, 1 << 16};
+static const kit_engine scanning = {"scan", {256, 19}, 1 << 17};
+static const kit_engine scanning_by_key = {"by_key", {256, 18}, 1 << 17};
 
 typedef enum { SCANS, REDUCES, COUNTS_ITEMS } keyed_task;
 
@@ -32,7 +32,6 @@ mc_status kit_scan_mapped(kit_work *work, const kit_scan_job *job, const mc_map 
                                            kit_value_bytes(job->op), 0));
     kit_fold_operator(&fold, job->op, map);
     KIT_TRY(kit_fold_seed(&fold, work, job->op, options->initial));
-    fold.sweeps_blindly = true;
     fold.has_seed = options->exclusive || options->initial;
     fold.variant = options->exclusive;
     fold.in = job->in;

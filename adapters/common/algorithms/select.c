@@ -3,7 +3,7 @@
 
 extern const char kit_select_kernels[];
 
-static const kit_engine selecting = {"select", {256, 15}, 1 << 16};
+static const kit_engine selecting = {"select", {256, 15}, 1 << 17};
 
 typedef struct {
     const void *from;
@@ -69,6 +69,7 @@ static mc_status select_items(kit_work *work, const kit_select_job *job)
     kit_recipe_number(&fold.recipe, "MC_HAS_KEY", keys.size != 0);
     add_selector(&fold, job, keys);
     add_cargo(&fold, cargo);
+    fold.has_limit = true;
     fold.in = keys.from;
     fold.out = keys.to;
     fold.counts = job->counts;

@@ -36,14 +36,3 @@ typedef struct {
 #define MC_NO_LIMIT 0
 #define MC_END_OF_PART 1
 #define MC_END_OF_ALL 2
-
-/* For policies that give some items the next free slot of an output. A CPU would mispredict that
- * branch, so there every item is written to the slot, as long as its part still has an owner for
- * it: the owner comes last. */
-#if MC_IS_SERIAL
-#define MC_COMPACTING_LIMIT MC_END_OF_PART
-#define mc_writes_slot(owns, slot, limit) ((slot) < (limit))
-#else
-#define MC_COMPACTING_LIMIT MC_NO_LIMIT
-#define mc_writes_slot(owns, slot, limit) (owns)
-#endif

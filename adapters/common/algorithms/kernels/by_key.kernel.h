@@ -8,6 +8,7 @@
 #define MC_COMMUTES 0
 #define MC_IS_EXACT MC_OP_IS_EXACT
 #define MC_FOLDS_SERIALLY
+#define MC_LIMIT MC_NO_LIMIT
 #define mc_join mc_join_spans
 
 typedef mc_span mc_state;
@@ -43,7 +44,8 @@ MC_HOT_FUNCTION mc_state mc_fold_serially(const mc_arguments *args, uint64_t beg
     while (i > begin && !mc_is_head(args->beside, i))
         i--;
     mc_state total = mc_read(args, i).state;
-    while (++i < end)
+    MC_INTERLEAVE
+    for (i++; i < end; i++)
         total.value = mc_combine(total.value, mc_own_value(args, i, false));
     if (MC_REDUCES) total.heads = heads;
     return total;
@@ -58,15 +60,66 @@ MC_HOT_FUNCTION bool mc_start(const mc_arguments *args, mc_state *state)
 }
 
 #if MC_REDUCES
-#define MC_LIMIT MC_COMPACTING_LIMIT
-
 /* A head writes its own run's key and the previous run's result. */
+MC_HOT_FUNCTION void mc_open_run(const mc_arguments *args, mc_count run, mc_key key, mc_value last)
+{
+    if (args->out_beside) ((MC_GLOBAL mc_key *)args->out_beside)[run] = key;
+    if (run) mc_set_result(args, run - 1, last);
+}
+
 MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item, mc_state before,
                               mc_state after, mc_state limit)
 {
-    if (!mc_writes_slot(item.state.heads, before.heads, limit.heads)) return;
-    if (args->out_beside) ((MC_GLOBAL mc_key *)args->out_beside)[before.heads] = item.key;
-    if (i) mc_set_result(args, before.heads - 1, before.value);
+    if (item.state.heads) mc_open_run(args, before.heads, item.key, before.value);
+}
+
+#define MC_WRITES_NOTHING(state) ((state).heads == 0)
+#define MC_SWEEPS_SERIALLY
+#define MC_STRETCH 32
+
+/* Up to MC_STRETCH items after the very first. A CPU would mispredict the end of every run, so it
+ * finds the heads as bits, notes the total before every item, and then visits just the heads. */
+MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, uint32_t count,
+                                      mc_value *total, mc_count *runs)
+{
+    MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
+    uint32_t heads = 0;
+    MC_INTERLEAVE
+    for (uint32_t i = 0; i < count; i++)
+        heads |= (uint32_t)mc_follows_other(keys + i) << i;
+    if (!heads) {
+        MC_INTERLEAVE
+        for (uint32_t i = 0; i < count; i++)
+            *total = mc_combine(*total, mc_own_value(args, begin + i, false));
+        return;
+    }
+    mc_value before[MC_STRETCH];
+    MC_UNROLL_32
+    for (uint32_t i = 0; i < count; i++) {
+        mc_value value = mc_own_value(args, begin + i, false);
+        before[i] = *total;
+        *total = heads >> i & 1 ? value : mc_combine(*total, value);
+    }
+    for (; heads; heads &= heads - 1) {
+        uint32_t i = mc_lowest_bit(heads);
+        mc_open_run(args, (*runs)++, keys[i], before[i]);
+    }
+}
+
+MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t begin, uint64_t end,
+                                           mc_state carry)
+{
+    mc_value total = carry.value;
+    mc_count runs = carry.heads;
+    if (begin == 0) {
+        mc_open_run(args, runs++, *(MC_GLOBAL const mc_key *)args->beside, total);
+        total = mc_own_value(args, begin++, true);
+    }
+    for (; begin + MC_STRETCH <= end; begin += MC_STRETCH)
+        mc_sweep_stretch(args, begin, MC_STRETCH, &total, &runs);
+    mc_sweep_stretch(args, begin, (uint32_t)(end - begin), &total, &runs);
+    mc_state after = {total, runs};
+    return after;
 }
 
 MC_HOT_FUNCTION void mc_finish(const mc_arguments *args, mc_state total)
@@ -76,8 +129,6 @@ MC_HOT_FUNCTION void mc_finish(const mc_arguments *args, mc_state total)
 }
 
 #else
-#define MC_LIMIT MC_NO_LIMIT
-
 MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item, mc_state before,
                               mc_state after, mc_state limit)
 {

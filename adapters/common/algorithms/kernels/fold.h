@@ -4,7 +4,7 @@
  *   mc_state, mc_join(a, b)      what is accumulated, and how; associative
  *   mc_item, mc_read(args, i)    an item's own `state`, and whatever else is worth loading with it
  *   MC_COMMUTES, MC_IS_EXACT     whether operands may swap; whether grouping never shows
- *   MC_FOLDS_SERIALLY            if it has a better mc_fold(storage, args, begin, end) for a CPU
+ *   MC_FOLDS_SERIALLY            if it has a better mc_fold_serially(args, begin, end)
  *
  * Nothing here needs an identity, so no range is empty and mc_join sees no padding. */
 
@@ -51,14 +51,19 @@ MC_HOT_FUNCTION mc_state mc_fold_tile(const mc_arguments *args, uint64_t i, uint
 #if MC_COMMUTES && !MC_IS_EXACT
     if (end - i >= 2 * MC_LANES) {
         mc_state lanes[MC_LANES];
+        MC_UNROLL_32
         for (uint32_t lane = 0; lane < MC_LANES; lane++)
             lanes[lane] = mc_read(args, i + lane).state;
-        for (i += MC_LANES; end - i >= MC_LANES; i += MC_LANES)
+        for (i += MC_LANES; end - i >= MC_LANES; i += MC_LANES) {
+            MC_UNROLL_32
             for (uint32_t lane = 0; lane < MC_LANES; lane++)
                 lanes[lane] = mc_join(lanes[lane], mc_read(args, i + lane).state);
+        }
         for (uint32_t lane = 0; lane < MC_LANES; lane++)
             total = mc_join(total, lanes[lane]);
     }
+#elif MC_IS_EXACT
+    MC_INTERLEAVE
 #endif
     for (; i < end; i++)
         total = mc_join(total, mc_read(args, i).state);

@@ -109,10 +109,10 @@ MC_KERNEL void mc_tally_parts(MC_GLOBAL const mc_sample *in, uint64_t n, uint64_
     uint64_t next = mc_group_id() * part_items, end = mc_smaller(next + part_items, n);
     for (next += mc_local_id(); next + (MC_BATCH - 1) * MC_GROUP_SIZE < end;) {
         mc_sample samples[MC_BATCH];
-        MC_UNROLL
+        MC_UNROLL_32
         for (uint32_t i = 0; i < MC_BATCH; i++, next += MC_GROUP_SIZE)
             samples[i] = in[next * stride];
-        MC_UNROLL
+        MC_UNROLL_32
         for (uint32_t i = 0; i < MC_BATCH; i++)
             mc_tally(&binning, samples[i], i, counters, counts);
     }

@@ -11,10 +11,11 @@
 
 #define MC_COMMUTES 1
 #define MC_IS_EXACT 1
-#if MC_PARTS == 1
-#define MC_LIMIT MC_COMPACTING_LIMIT
-#else
+#if MC_PARTS > 1
 #define MC_LIMIT MC_END_OF_ALL
+#else
+#define MC_LIMIT (MC_IS_SERIAL ? MC_END_OF_PART : MC_NO_LIMIT)
+#define MC_WRITES_NOTHING(state) ((state).first == 0)
 #endif
 
 typedef struct {
@@ -93,7 +94,9 @@ MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item
                               mc_state after, mc_state limit)
 {
     uint64_t slot = mc_slot_of(i, item.state, before, limit);
-    if (MC_PARTS == 1 && !mc_writes_slot(item.state.first, slot, limit.first)) return;
+    /* A CPU would mispredict whether an item is kept. So there every item goes to the next slot, as
+     * long as the part still has an owner for that slot: the owner comes last. */
+    if (MC_PARTS == 1 && !(MC_IS_SERIAL ? slot < limit.first : item.state.first)) return;
     if (MC_HAS_KEY) ((MC_GLOBAL mc_key *)args->out)[slot] = item.key;
 #if MC_HAS_CARGO
     if (MC_PARTS == 1 && args->extent > 4 && !item.state.first) return;

@@ -5,11 +5,17 @@
  *   mc_write(args, i, item, before, after, limit)
  *   MC_LIMIT                     what `limit` is: see arguments.h
  *   MC_ADDS_FLOATS               if the state is a float sum
+ *   MC_WRITES_NOTHING(state)     if it can tell that from a part's state
+ *   MC_SWEEPS_SERIALLY           if it has a better mc_sweep_serially(args, begin, end, carry)
  *
  * An item is read and written by one work-item, so an output may replace its input. */
 #include "parts.h"
 
-#if MC_IS_SERIAL
+#if MC_IS_SERIAL && defined(MC_SWEEPS_SERIALLY)
+#define mc_sweep(storage, args, begin, count, carries, carry, limit) \
+    mc_sweep_serially(args, begin, (begin) + (count), carry)
+
+#elif MC_IS_SERIAL
 MC_HOT_FUNCTION mc_state mc_sweep(MC_LOCAL mc_storage *storage, const mc_arguments *args,
                                   uint64_t begin, uint32_t count, bool carries, mc_state carry,
                                   mc_state limit)
@@ -24,6 +30,7 @@ MC_HOT_FUNCTION mc_state mc_sweep(MC_LOCAL mc_storage *storage, const mc_argumen
 #ifdef MC_ADDS_FLOATS
     mc_state within = -0.0f; /* kept apart, or a large carry would swallow small items */
 #endif
+    MC_UNROLL_8
     for (; i < begin + count; i++) {
         mc_item item = mc_read(args, i);
 #ifdef MC_ADDS_FLOATS
@@ -80,6 +87,9 @@ MC_KERNEL void mc_sweep_parts(MC_PARAMETERS)
     MC_GLOBAL const mc_state *parts = (MC_GLOBAL const mc_state *)scratch;
     uint32_t part = (uint32_t)mc_group_id();
     uint64_t begin = part * part_items, end = mc_smaller(begin + part_items, n);
+#ifdef MC_WRITES_NOTHING
+    if (end < n && MC_WRITES_NOTHING(parts[part])) return;
+#endif
     mc_state carry;
     bool carries = mc_start(&args, &carry);
     if (part) {
