@@ -38,16 +38,6 @@ void *sort_random_bytes(size_t size)
     return bytes;
 }
 
-void sort_with_tiles(const char *tiles)
-{
-    static char original[256];
-    static bool saved;
-    const char *set = getenv("MC_TILES");
-    if (!saved && set) snprintf(original, sizeof original, "%s", set);
-    saved = true;
-    setenv("MC_TILES", tiles ? tiles : original, 1);
-}
-
 /* Arrays */
 
 static size_t block_size(sort_array array)
@@ -58,7 +48,7 @@ static size_t block_size(sort_array array)
 sort_array sort_upload(void *bytes, size_t size, size_t shift)
 {
     void *block;
-    OK(mc_alloc(queue, GUARD_BYTES + shift + size + GUARD_BYTES, &block));
+    OK(mc_memory_alloc(device, MC_MEMORY_DEVICE, GUARD_BYTES + shift + size + GUARD_BYTES, &block));
     sort_array array = {bytes, (unsigned char *)block + GUARD_BYTES + shift, block, size};
     OK(mc_fill(queue, block, &(unsigned char){GUARD}, 1, block_size(array)));
     OK(mc_copy(queue, array.device, bytes, size));
@@ -79,7 +69,7 @@ static void finish_array(sort_array array, const char *what, bool has_contents)
     }
     free(block);
     free(array.expected);
-    OK(mc_free(queue, array.block));
+    OK(mc_memory_free(device, array.block));
 }
 
 void sort_expect(sort_array array, const char *what)

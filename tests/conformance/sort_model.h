@@ -30,8 +30,27 @@ void check_top_k(sort_case sort, sort_data data, size_t n, size_t k);
 
 uint64_t sort_random(void);
 
-/* Sets MC_TILES for the calls that follow. NULL restores what the test started with. */
+/* Tests share these cases and tiles, and so their programs. */
+
+/* A key with more in it than its order looks at. That is no order for those whose home is LOST. */
+typedef struct {
+    uint16_t age, name;
+    uint32_t home, town;
+} person;
+
+enum { LOST = 404404404 };
+
+sort_case people(size_t value_size);
+sort_case floats_with_values(void);
+
+#define SERIAL_TILES "*=1x100"
+#define GROUP_TILES "*=64x9"
+
+bool is_cpu_device(void);
 void sort_with_tiles(const char *tiles);
+
+/* Whichever of the two is of the device's own kind. */
+void sort_with_small_tiles(void);
 
 /* An array on the device, between guards, and what it should hold. */
 typedef struct {

@@ -3,7 +3,8 @@
 
 extern const char kit_sort_radix_kernels[], kit_sort_small_kernels[];
 
-static const kit_engine radix_engine = {"radix_sort", {256, 24}, 1 << 16};
+/* A sweep of this many items takes 80 registers, which is the most for three groups on a unit. */
+static const kit_engine radix_engine = {"radix_sort", {256, 21}, 1 << 16};
 static const kit_engine small_engine = {"small_sort", {256, 16}, 1};
 
 typedef struct {
