@@ -197,11 +197,11 @@ Test(pool_blocks, realloc_keeps_the_contents)
 
 Test(pool_blocks, realloc_stays_in_place_when_it_can)
 {
-    mc_pool *pool = limited_pool(16 * MIB, false);
+    mc_pool *pool = limited_pool(32 * MIB, false);
     void *first = take(pool, queue, 10 * MIB), *block = first;
     OK(mc_pool_realloc(pool, queue, MIB, 0, &block));
     cr_assert(block == first && figure(pool, MC_POOL_LIVE_BYTES) == MIB);
-    size_t size = supports(MC_CAN_MAP_PAGES) ? 16 * MIB : 10 * MIB;
+    size_t size = supports(MC_CAN_MAP_PAGES) ? 32 * MIB : 10 * MIB;
     OK(mc_pool_realloc(pool, queue, size, 0, &block));
     cr_assert(block == first && figure(pool, MC_POOL_LIVE_BYTES) == size);
     paint(queue, block, size, 4);

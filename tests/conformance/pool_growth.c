@@ -85,6 +85,37 @@ Test(pool_growth, small_blocks_do_not_pin_a_freed_huge_one)
     }
 }
 
+Test(pool_growth, nor_do_they_under_a_tight_limit)
+{
+    for (size_t limit = 5000000; limit <= 80000000; limit *= 2) {
+        mc_pool *pool = limited_pool(limit, false);
+        void *huge = take(pool, queue, limit / 10 * 6), *kept[4];
+        for (size_t i = 0; i < COUNT(kept); i++)
+            kept[i] = take(pool, queue, (size_t)100 << 2 * i);
+        OK(mc_free(queue, huge));
+        OK(mc_free(queue, take(pool, queue, limit / 10 * 9)));
+        free_all(queue, kept, COUNT(kept));
+        OK(mc_pool_destroy(pool));
+    }
+}
+
+Test(pool_growth, many_pools_leave_the_process_its_addresses)
+{
+    if (!adapter_is("native_cpu")) cr_skip_test("is about the host's addresses");
+    mc_pool *pools[500];
+    uintptr_t lowest = UINTPTR_MAX, highest = 0;
+    for (size_t i = 0; i < COUNT(pools); i++) {
+        pools[i] = new_pool((mc_pool_options){0});
+        uintptr_t address = (uintptr_t)take(pools[i], queue, 2 * MIB);
+        lowest = address < lowest ? address : lowest;
+        highest = address > highest ? address : highest;
+        OK(mc_free(queue, (void *)address));
+    }
+    cr_assert_lt(highest - lowest, 5 * KIB * GIB);
+    for (size_t i = 0; i < COUNT(pools); i++)
+        OK(mc_pool_destroy(pools[i]));
+}
+
 Test(pool_growth, scattered_free_pages_serve_one_block)
 {
     if (!supports(MC_CAN_MAP_PAGES)) cr_skip_test("needs mapped pages");
@@ -125,6 +156,7 @@ Test(pool_growth, all_of_a_limit_can_be_used_by_any_size_and_queue)
                           limit);
             free_all(queues[j % 2], blocks, count);
         }
+        cr_assert_lt(figure(pool, MC_POOL_DRIVER_CALLS), 600);
         OK(mc_free(queue, take(pool, queue, limit)));
         cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), limit);
         OK(mc_pool_destroy(pool));
@@ -260,7 +292,12 @@ Test(pool_growth, trim_limit_and_threshold_return_idle_memory)
 Test(pool_growth, the_figures_are_exact)
 {
     mc_pool *pool = new_pool((mc_pool_options){0});
-    void *blocks[] = {take(pool, queue, 256), take(pool, queue, 4096), take(pool, queue, 3 * MIB)};
+    void *blocks[3] = {take(pool, queue, 256), take(pool, queue, 4096)}, *elsewhere;
+    OK(mc_alloc(queue, 1, &elsewhere));
+    OK(mc_free(queue, elsewhere));
+    OK(mc_free(queue, take(pool, queue, 3 * MIB)));
+    cr_assert_eq(figure(pool, MC_POOL_PEAK_LIVE_BYTES), 3 * MIB + 4096 + 256);
+    blocks[2] = take(pool, queue, 3 * MIB);
     OK(mc_free(queue, take(pool, queue, 256)));
     OK(mc_free(queue, blocks[1]));
     cr_assert_eq(figure(pool, MC_POOL_LIVE_BLOCKS), 2);
@@ -303,8 +340,9 @@ Test(pool_growth, running_out_asks_the_callback_and_then_explains)
     OK(mc_pool_on_out_of_memory(pool, free_victim, &state));
     void *block = take(pool, queue, 4 * MIB), *refused;
     cr_assert_eq(state.calls, 1);
+    OK(mc_free(queue, block));
     OK(mc_pool_trim(pool, 0));
-    OK(mc_pool_realloc(pool, queue, 6 * MIB, 0, &block));
+    block = take(pool, queue, 6 * MIB);
     FAILS(mc_pool_alloc(pool, queue, 3000000, 0, &refused), MC_ERROR_OUT_OF_MEMORY,
           "3000000 bytes: the pool has 6291456 live in 1 blocks, 6291456 reserved and a limit of "
           "8388608, and the device");

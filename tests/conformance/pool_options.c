@@ -22,6 +22,7 @@ static void *acquire(void *data, size_t size)
 {
     budget *source = data;
     char *memory;
+    FAILS(mc_alloc(queue, size, (void **)&memory), MC_ERROR_INVALID_ARGUMENT, "source cannot");
     if (size > source->most - source->held ||
         mc_memory_alloc(device, MC_MEMORY_DEVICE, size + source->skew, (void **)&memory) != MC_OK)
         return NULL;

@@ -161,7 +161,7 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
 
 static inline bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
 {
-    depot_lock(pool->depot);
+    if (depot_enter(pool->depot) != MC_OK) return false;
     pool_lane *lane = size <= pool->largest_block && (pool->ordered || !pool->waiting_bytes)
                           ? lane_for(pool, queue)
                           : NULL;

@@ -20,8 +20,8 @@ mc_status block_mark_held(const pool_block *block);
 /* The caller's own cache is settled first, which makes the peak exact for one thread. */
 static inline void pool_count_live(mc_pool *pool, int blocks, int64_t bytes)
 {
-    pool_cache *cache = this_thread->cache;
-    if (UNLIKELY(cache->pool == pool && (cache->live_bytes | cache->peak_live_bytes)))
+    pool_cache *cache = pool->latest_cache;
+    if (cache && cache->thread == this_thread && (cache->live_bytes | cache->peak_live_bytes))
         cache_settle(cache);
     pool->lent_blocks += blocks;
     pool->live_bytes += bytes;

@@ -104,6 +104,7 @@ static pool_cache *create(pool_thread *self, mc_pool *pool, mc_queue *queue, uin
     cache->pool = pool;
     cache->family = pool->anchored ? (const void *)lane : pool;
     cache->depot = pool->depot;
+    cache->thread = self;
     cache->queue = queue;
     for (unsigned size_class = 0; size_class < CLASS_COUNT; size_class++) {
         cache_bin *bin = &cache->bins[size_class];
@@ -131,12 +132,13 @@ pool_cache *cache_open(mc_pool *pool, mc_queue *queue)
     if (!cache && !(cache = create(self, pool, queue, table_key(pool, key)))) return NULL;
     STORE(cache->open_for, key);
     cache_settle(cache);
-    return self->cache = cache;
+    return self->cache = pool->latest_cache = cache;
 }
 
 static void end(pool_cache *cache)
 {
     empty(cache);
+    if (cache->pool->latest_cache == cache) cache->pool->latest_cache = NULL;
     LIST_REMOVE(cache, link);
     atomic_store(&cache->ended, true);
 }

@@ -22,6 +22,7 @@ struct pool_cache {
 
     unsigned largest_class; /* that it was ever refilled with */
     pool_depot *depot;
+    const pool_thread *thread;
     mc_queue *queue;   /* NULL on a synchronous device */
     atomic_bool ended; /* its pool or queue is gone; setting this leaves it to its thread */
     LIST_ENTRY(pool_cache) link;

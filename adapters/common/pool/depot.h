@@ -18,16 +18,20 @@ static inline void depot_step_out(pool_thread *self)
     atomic_store_explicit(&self->inside, NULL, memory_order_release);
 }
 
-static inline void depot_lock(pool_depot *depot)
+static inline bool depot_step_in(pool_depot *depot)
 {
     pool_thread *self = this_thread;
-    if (LIKELY(LOAD(depot->resident) == self && !LOAD(self->inside))) {
-        STORE(self->inside, depot);
-        atomic_signal_fence(memory_order_seq_cst);
-        if (LIKELY(atomic_load(&depot->resident) == self)) return;
-        depot_step_out(self);
-    }
-    depot_take_mutex(depot);
+    if (UNLIKELY(LOAD(depot->resident) != self || LOAD(self->inside))) return false;
+    STORE(self->inside, depot);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (LIKELY(atomic_load(&depot->resident) == self)) return true;
+    depot_step_out(self);
+    return false;
+}
+
+static inline void depot_lock(pool_depot *depot)
+{
+    if (!depot_step_in(depot)) depot_take_mutex(depot);
 }
 
 static inline void depot_unlock(pool_depot *depot)
@@ -43,13 +47,25 @@ static inline bool depot_is_locked_here(pool_depot *depot)
     return LOAD(this_thread->inside) == depot || LOAD(depot->locker) == &this_thread;
 }
 
+/* Takes the lock for a user's call, which a pool's source must not make. */
+static inline mc_status depot_enter(pool_depot *depot)
+{
+    if (LIKELY(depot_step_in(depot))) return MC_OK;
+    if (depot_is_locked_here(depot))
+        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "a pool's source cannot use the device's pools");
+    depot_take_mutex(depot);
+    return MC_OK;
+}
+
 /* Gives the status of `call`, made under the lock. */
 #define UNDER_LOCK(depot, call) \
     __extension__({ \
         pool_depot *locked = (depot); \
-        depot_lock(locked); \
-        mc_status outcome = (call); \
-        depot_unlock(locked); \
+        mc_status outcome = depot_enter(locked); \
+        if (LIKELY(outcome == MC_OK)) { \
+            outcome = (call); \
+            depot_unlock(locked); \
+        } \
         outcome; \
     })
 

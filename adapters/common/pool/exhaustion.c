@@ -58,7 +58,7 @@ bool exhaustion_ask_callback(mc_pool *pool, size_t size)
 
 mc_status kit_pool_on_out_of_memory(mc_pool *pool, mc_out_of_memory_callback *callback, void *data)
 {
-    depot_lock(pool->depot);
+    KIT_TRY(kit_finish(depot_enter(pool->depot), "mc_pool_on_out_of_memory"));
     pool->on_out_of_memory = callback;
     pool->callback_data = data;
     depot_unlock(pool->depot);

@@ -168,8 +168,8 @@ static mc_status get_default(mc_device *device, mc_memory_kind kind, mc_pool **p
     KIT_REQUIRE(pool);
     *pool = NULL;
     KIT_TRY(check_kind(device, kind));
+    KIT_TRY(depot_enter(device->depot));
     *pool = &device->depot->defaults[kind];
-    depot_lock(device->depot);
     if (!(*pool)->table) pool_start(*pool, device->depot, &(mc_pool_options){.kind = kind});
     depot_unlock(device->depot);
     return MC_OK;

@@ -177,10 +177,16 @@ static size_t chunk_size(const pool_request *request)
     return size <= least ? least : least + (size - least) / request->size * request->size;
 }
 
+/* Under a tight limit, a page is too much for a few small blocks to pin. */
+static bool grows_by_pages(const mc_pool *pool)
+{
+    return pool->page && pool->roomy;
+}
+
 static mc_status grow(pool_request *request)
 {
     mc_pool *pool = request->pool;
-    if (pool->page && pool->limit >= 2 * pool->page) {
+    if (grows_by_pages(pool)) {
         mc_status status = grow_by_pages(request);
         if (status == MC_OK || status == MC_ERROR_OUT_OF_MEMORY) return status;
         kit_log(MC_LOG_INFO, "a pool takes a chunk, since it cannot map pages: %s", kit_cause());
@@ -202,9 +208,9 @@ static mc_status make_do(pool_request *request)
     request_without_slab(&plain);
     mc_status status = reuse_or_grow(request);
     if (status != MC_ERROR_OUT_OF_MEMORY) return status;
-    status = request_scrape(&plain) || request_any_slot(&plain)
-                 ? MC_OK
-                 : grow_by_chunk(&plain, padded_size(&plain));
+    size_t size = plain.pool->depot->driver_refused ? padded_size(&plain) : chunk_size(&plain);
+    status =
+        request_scrape(&plain) || request_any_slot(&plain) ? MC_OK : grow_by_chunk(&plain, size);
     if (status == MC_OK) *request = plain;
     return status;
 }
@@ -245,7 +251,7 @@ mc_status place(pool_request *request)
     if (reuse_finished(request) || request_spare_slab(request) || reuse_shortly(request) ||
         reuse_unfinished(request))
         return MC_OK;
-    if (!request->pool->page) release_outgrown(request);
+    if (!grows_by_pages(request->pool)) release_outgrown(request);
     mc_status status = grow(request);
     if (status != MC_ERROR_OUT_OF_MEMORY) return status;
     return reuse_gap(request) ? MC_OK : reclaim_and_retry(request);

@@ -1,10 +1,15 @@
 #include "region.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "extent.h"
 
+#define SHORTEST_RANGE_BYTES (16 * MIB)
 #define SMALL_RANGE_BYTES (1024 * MIB)
+#define ADDRESS_BUDGET ((uint64_t)1 << 42)
+
+static _Atomic uint64_t range_bytes; /* of all pools; orders nothing */
 
 static mc_context *context_of(const mc_pool *pool)
 {
@@ -175,11 +180,22 @@ static void flip_pages(pool_region *region, size_t first, size_t end)
     region->solid_end = (uintptr_t)page_address(region, solid);
 }
 
-/* Addresses cost nothing, so one range is meant to last. Where they are short, less will do. */
-static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_region **region)
+/* One range is meant to last. But all ranges together keep to a part of the process's addresses,
+ * and get shorter as that fills up. */
+static size_t range_size(const mc_pool *pool, pool_arena arena)
 {
     uint64_t most = smaller(pool->limit, pool->depot->device->description.total_bytes);
-    size_t size = SMALL_RANGE_BYTES + (arena == ARENA_LARGE ? most + most / 2 : 0);
+    uint64_t wanted = SMALL_RANGE_BYTES + (arena == ARENA_LARGE ? most + most / 2 : 0);
+    struct rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &addresses);
+    uint64_t budget = smaller(ADDRESS_BUDGET, addresses.rlim_cur / 4);
+    uint64_t share = (budget - smaller(budget, LOAD(range_bytes))) / 16;
+    return smaller(wanted, larger(share, larger(pool->arena_bytes[arena], SHORTEST_RANGE_BYTES)));
+}
+
+static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_region **region)
+{
+    size_t size = range_size(pool, arena);
     void *base;
     for (;; size /= 4) {
         size = round_up(larger(size, least), pool->page);
@@ -188,7 +204,10 @@ static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_r
         if (status != MC_ERROR_OUT_OF_MEMORY || size - least < pool->page) return status;
     }
     mc_status status = create(pool, arena, base, size, size / pool->page, region);
-    if (status != MC_OK) kit_backend.range_release(context_of(pool), base, size);
+    if (status == MC_OK)
+        range_bytes += size;
+    else
+        kit_backend.range_release(context_of(pool), base, size);
     return status;
 }
 
@@ -297,6 +316,7 @@ mc_status region_release(pool_region *region)
     if (region->mapped) {
         KIT_TRY(unmap_idle(region->edge.after, 0));
         KIT_TRY(kit_backend.range_release(context_of(pool), region->span.base, region->span.size));
+        range_bytes -= region->span.size;
     } else {
         KIT_TRY(return_chunk(pool, region->span.base, region->span.size));
         count_returned(region, region->span.size);

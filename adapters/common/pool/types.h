@@ -171,6 +171,7 @@ struct mc_pool {
     LIST_ENTRY(mc_pool) link;
     LIST_HEAD(, pool_region) regions;
     LIST_HEAD(, pool_cache) caches;
+    pool_cache *latest_cache;     /* to be opened; may be NULL */
     LIST_HEAD(, pool_lane) lanes; /* of queues */
     pool_lane clean;
 };

@@ -80,7 +80,7 @@ MC_API mc_status mc_pool_create(mc_device *device, mc_memory_kind kind, mc_pool 
 
 /* Where a pool gets its memory, if not from the driver. The functions may be called on any thread
  * that uses the device's pools, one at a time. They may call mc_memory_alloc and mc_memory_free,
- * but nothing on this page. */
+ * but nothing on this page, and they must not create or destroy queues. */
 typedef struct {
     /* Gives `size` bytes of the pool's kind, 256-byte aligned, or NULL. */
     void *(*acquire)(void *data, size_t size);
