@@ -71,8 +71,8 @@ static uint64_t estimate(cpu_even_bins even, const float *samples, size_t vector
 
 static void place_floats(cpu_even_bins even, const float *samples, size_t n, uint32_t *places)
 {
-    while (n >= WORDS) {
-        size_t vectors = n / WORDS < MAX_VECTORS ? n / WORDS : MAX_VECTORS;
+    for (size_t vectors; (vectors = n / WORDS);) {
+        if (vectors > MAX_VECTORS) vectors = MAX_VECTORS;
         for (uint64_t left = estimate(even, samples, vectors, places); left; left &= left - 1) {
             size_t at = (size_t)__builtin_ctzll(left) * WORDS;
             place_as_doubles(even, load(samples + at), places + at);
