@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const sorter *sorter;
     bool in_scratch;
-    bool lopsided; /* digits have divided these keys badly, so wide tags are worth their cost */
+    bool lopsided; /* digits divide these keys badly, so wide tags are worth their cost */
     uint64_t *starts;
     /* The rest is set once the items are left to one thread. */
     sort_table *table;
@@ -173,7 +173,9 @@ void sort_by_digits(const sort_job *job, char *scratch)
                     (uint64_t *)(scratch + plan.starts),
                     (uint64_t *)(scratch + plan.tags),
                     plan.tag_capacity};
-    site where = {&state, .starts = (uint64_t *)(scratch + plan.joint_starts)};
+    /* No split will tell how a few keys are spread, and wide tags cost far less than many ties. */
+    site where = {&state, .lopsided = job->count <= SORT_MAX_NARROW_TAGS && job->kernels->quicksort,
+                  .starts = (uint64_t *)(scratch + plan.joint_starts)};
     sort_each_range(
         job, (sort_ranges){job->offsets, job->segments, sort_on_thread, sort_jointly, &where});
 }

@@ -9,6 +9,7 @@
 
 #if CPU_VECTOR_BYTES == 64
 #define VECTOR_BITS 512
+#define FOR_WORDS(name) CONCATENATE(_mm512_##name##_epi, WORD_BITS)
 typedef __m512i native;
 #else
 #define VECTOR_BITS 256
@@ -16,7 +17,14 @@ typedef __m256i native;
 #endif
 
 #define LANES (VECTOR_BITS / WORD_BITS)
+
+#if defined(CPU_SANITIZED)
+#define UNROLLED
+#elif defined(__clang__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
 #define UNROLLED _Pragma("GCC unroll 64")
+#endif
 
 typedef word vector __attribute__((vector_size(VECTOR_BITS / 8)));
 
@@ -46,14 +54,16 @@ SORT_INLINE vector lane_numbers(void)
 /* Picks lanes by constant numbers, of which those from LANES up mean the second vector. */
 SORT_INLINE vector pick(vector first, vector second, vector numbers)
 {
-#ifdef __clang__
-    vector picked = first;
-    UNROLLED
-    for (int i = 0; i < LANES; i++)
-        picked[i] = (numbers[i] < LANES ? first : second)[numbers[i] % LANES];
-    return picked;
-#else
+#ifndef __clang__
     return __builtin_shuffle(first, second, numbers);
+#elif CPU_VECTOR_BYTES == 64
+    return (vector)FOR_WORDS(permutex2var)((native)first, (native)numbers, (native)second);
+#else
+    native halves =
+        (native)(WORD_BITS == 32 ? numbers : numbers * (word)0x200000002 + (word)0x100000000);
+    return (vector)_mm256_blendv_epi8(_mm256_permutevar8x32_epi32((native)first, halves),
+                                      _mm256_permutevar8x32_epi32((native)second, halves),
+                                      (native)(numbers >= LANES));
 #endif
 }
 
@@ -68,7 +78,6 @@ SORT_INLINE vector pick(vector first, vector second, vector numbers)
 #if CPU_VECTOR_BYTES == 64
 
 #define MASK_BITS_PER_LANE 1
-#define FOR_WORDS(name) CONCATENATE(_mm512_##name##_epi, WORD_BITS)
 
 SORT_INLINE vector lesser(vector first, vector second)
 {
