@@ -27,7 +27,7 @@ Test(heap_capacity, most_bytes_are_served_before_the_first_refusal)
 
 Test(heap_capacity, heaps_of_odd_sizes_stay_inside_their_memory)
 {
-    const size_t too_small[] = {0, 1, 4097, MC_HEAP_MIN_SIZE - 1};
+    const size_t too_small[] = {1, 16, 4097, MC_HEAP_MIN_SIZE - 1};
     for (size_t i = 0; i < 4; i++) {
         mc_heap *heap = (mc_heap *)&heap;
         FAILS(mc_heap_create(device, too_small[i], &heap), MC_ERROR_INVALID_ARGUMENT, "65536");

@@ -36,6 +36,8 @@ Test(heap_host, bad_arguments_are_refused)
     FAILS(mc_heap_create(device, MIB, NULL), MC_ERROR_INVALID_ARGUMENT, "heap");
     cr_assert(available(heap, 0) == 0 && available(heap, SIZE_MAX) == 0);
     cr_assert_null(mc_heap_address(NULL));
+    OK(mc_heap_create(device, 0, &heap));
+    cr_assert_null(heap);
     OK(mc_heap_destroy(NULL));
 }
 
@@ -94,6 +96,18 @@ Test(heap_host, exhaustion_can_fail_the_next_wait)
         OK(mc_heap_reset(heap));
     }
     OK(mc_queue_destroy(bystander));
+}
+
+Test(heap_host, one_wait_settles_every_heap_that_failed)
+{
+    uint32_t *served = device_block(sizeof *served);
+    for (int i = 0; i < 2; i++) {
+        mc_heap *heap =
+            heap_with((mc_heap_options){.size = MIB, .on_exhaustion = MC_HEAP_FAIL_WAIT});
+        LAUNCH("count_served", 64, heap, 2 * MIB, served);
+    }
+    FAILS(mc_queue_wait(queue), MC_ERROR_OUT_OF_MEMORY, "64 of");
+    OK(mc_queue_wait(queue));
 }
 
 static bool stop_at_third(void *block, size_t size, void *data)

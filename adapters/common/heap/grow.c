@@ -64,7 +64,7 @@ static mc_status grow(mc_heap *heap, size_t size)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the heap was created with a max_size of %zu",
                         options->max_size);
     heap_plan plan;
-    heap_plan_make(&plan, heap->memory, size, options->alignment, &heap->device->description);
+    heap_plan_make(&plan, heap->memory, size, options->alignment, kit_device_exact(heap->device));
     if (plan.header.page_count > heap->plan.header.page_count)
         KIT_TRY(adopt_plan(heap, &plan, size));
     options->size = size;

@@ -55,7 +55,7 @@ static mc_status set_up(mc_heap *heap)
 {
     KIT_TRY(heap_memory_obtain(heap));
     heap_plan_make(&heap->plan, heap->memory, heap->options.size, heap->options.alignment,
-                   &heap->device->description);
+                   kit_device_exact(heap->device));
     heap->ref = heap->plan.base;
     mc_status status = format(heap);
     if (status != MC_OK) heap_memory_return(heap);
@@ -67,6 +67,7 @@ static mc_status create(mc_device *device, const mc_heap_options *options, mc_he
     KIT_REQUIRE(heap);
     *heap = NULL;
     KIT_REQUIRE(options);
+    if (options->size == 0) return MC_OK;
     KIT_TRY(check_options(device, options));
     mc_heap *created = calloc(1, sizeof *created);
     if (!created) return kit_fail_host_memory();

@@ -104,7 +104,7 @@ mc_status kit_heap_after_wait(mc_queue *queue)
     if (!atomic_load_explicit(&watched_count, memory_order_relaxed)) return MC_OK;
     mc_status status = MC_OK;
     kit_lock();
-    for (mc_heap *heap = LIST_FIRST(&watched); heap && status == MC_OK;) {
+    for (mc_heap *heap = LIST_FIRST(&watched); heap;) {
         if (concerns(heap, queue)) {
             if (!heap_try_enter_locked(heap)) {
                 kit_sleep(); /* the heap may be destroyed meanwhile, so start again */
@@ -112,7 +112,8 @@ mc_status kit_heap_after_wait(mc_queue *queue)
                 continue;
             }
             kit_unlock();
-            status = report_failures(heap, queue);
+            mc_status reported = report_failures(heap, queue);
+            if (reported != MC_OK) status = reported;
             kit_lock();
             heap_leave_locked(heap);
         }

@@ -9,8 +9,8 @@
 #define MC_HEAP_MIN_SIZE ((size_t)64 << 10)
 #define MC_HEAP_MAX_SIZE ((size_t)1 << 42)
 
-/* A heap of `size` bytes, metadata included, ready for every queue and stream of the device. A size
- * below MC_HEAP_MIN_SIZE is refused, 0 too. */
+/* A heap of `size` bytes, metadata included, ready for every queue and stream of the device. Size 0
+ * gives NULL; any other below MC_HEAP_MIN_SIZE is refused. */
 MC_API mc_status mc_heap_create(mc_device *device, size_t size, mc_heap **heap);
 
 typedef enum {

@@ -4,7 +4,11 @@
 
 MC_FUNCTION size_t mc_global_id(void)
 {
+#ifdef mc_port_global_id
+    return mc_port_global_id();
+#else
     return mc_group_id() * mc_group_size() + mc_local_id();
+#endif
 }
 
 MC_FUNCTION size_t mc_global_size(void)
