@@ -59,7 +59,8 @@ MC_PRIMITIVE uint64_t mc_taken(mc_tally tally, uint64_t vacancies)
     return tally.certain + mc_smaller(tally.optional, vacancies);
 }
 
-#define MC_OWN_KEYS (MC_GROUP_SIZE == 1 ? 1 : MC_ITEMS)
+/* A work-item tallies this many keys, and goes over them again only if it takes any. */
+#define MC_OWN_KEYS (MC_GROUP_SIZE == 1 ? 64 : MC_ITEMS)
 MC_BLOCK_SCAN(mc_tallies, mc_tally, mc_add_tallies, MC_GROUP_SIZE, 1)
 
 MC_KERNEL void mc_tally_shares(MC_GLOBAL const mc_search_state *state, MC_GLOBAL mc_tally *tallies,
@@ -102,18 +103,19 @@ MC_KERNEL void mc_take_candidates(MC_GLOBAL const mc_search_state *state,
     for (; first < end && mc_taken(seen, vacancies) < goal; first += MC_GROUP_SIZE * MC_OWN_KEYS) {
         uint64_t own = first + mc_blocked_index(MC_GROUP_SIZE, MC_OWN_KEYS, 0);
         uint64_t own_end = mc_smaller(own + MC_OWN_KEYS, end);
-        mc_tally before = {0, 0};
+        mc_tally sum = {0, 0};
         for (uint64_t i = own; i < own_end; i++)
-            before =
-                mc_add_tallies(before, mc_tally_of(mc_read_field(field, keys[i]), low, settled));
+            sum = mc_add_tallies(sum, mc_tally_of(mc_read_field(field, keys[i]), low, settled));
+        mc_tally before = sum;
         seen = mc_tallies_exclusive(&storage, &before, MC_GROUP_SIZE, seen);
-        for (uint64_t i = own; i < own_end; i++) {
-            uint64_t place = mc_taken(before, vacancies);
+        uint64_t place = mc_taken(before, vacancies);
+        uint64_t end_place = mc_taken(mc_add_tallies(before, sum), vacancies);
+        for (uint64_t i = own; place < end_place; i++) {
             before =
                 mc_add_tallies(before, mc_tally_of(mc_read_field(field, keys[i]), low, settled));
             if (mc_taken(before, vacancies) == place) continue;
-            candidates[place] = keys[i];
             if (positions) positions[place] = i;
+            candidates[place++] = keys[i];
         }
     }
 }
