@@ -102,9 +102,10 @@ Test(pool_growth, nor_do_they_under_a_tight_limit)
 Test(pool_growth, many_pools_leave_the_process_its_addresses)
 {
     if (!adapter_is("native_cpu")) cr_skip_test("is about the host's addresses");
-    mc_pool *pools[500];
+    enum { POOLS = 500 };
+    mc_pool *pools[POOLS];
     uintptr_t lowest = UINTPTR_MAX, highest = 0;
-    for (size_t i = 0; i < COUNT(pools); i++) {
+    for (size_t i = 0; i < POOLS; i++) {
         pools[i] = new_pool((mc_pool_options){0});
         uintptr_t address = (uintptr_t)take(pools[i], queue, 2 * MIB);
         lowest = address < lowest ? address : lowest;
@@ -112,7 +113,7 @@ Test(pool_growth, many_pools_leave_the_process_its_addresses)
         OK(mc_free(queue, (void *)address));
     }
     cr_assert_lt(highest - lowest, 5 * KIB * GIB);
-    for (size_t i = 0; i < COUNT(pools); i++)
+    for (size_t i = 0; i < POOLS; i++)
         OK(mc_pool_destroy(pools[i]));
 }
 
