@@ -16,7 +16,7 @@
 /* How far beyond one and a half times that peak it keeps chunks that are too small. */
 #define OUTGROWN_BYTES (4 * MIB)
 
-enum { MOST_POLLS = 4, PATIENCE_MICROSECONDS = 500 };
+enum { MOST_POLLS = 4, PATIENCE_MICROSECONDS = 500, FEWEST_TRIES = 8 };
 
 static uint64_t expected_peak(const pool_request *request)
 {
@@ -68,12 +68,14 @@ static int64_t microseconds(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-/* Even on an idle queue a marker takes a moment, and pinning new memory takes longer than that. */
+/* Even on an idle queue a marker takes a moment, and pinning new memory takes longer than that.
+ * On a busy machine one yield can use up all the time, so the tries are counted too. */
 static bool reuse_shortly(pool_request *request)
 {
     mc_pool *pool = request->pool;
     if (pool->ordered || pool->waiting_bytes < request->block_size) return false;
-    for (int64_t end = microseconds() + PATIENCE_MICROSECONDS; microseconds() < end;) {
+    int64_t end = microseconds() + PATIENCE_MICROSECONDS;
+    for (unsigned tries = 0; tries < FEWEST_TRIES || microseconds() < end; tries++) {
         depot_unlock(pool->depot);
         sched_yield();
         depot_lock(pool->depot);
