@@ -46,6 +46,17 @@ Test(pool_growth, a_sequence_that_repeats_needs_no_driver_call)
     }
 }
 
+/* The simulated driver finishes a marker after a few queries, however long they take. */
+Test(pool_growth, a_loop_over_one_host_block_stays_small_on_a_busy_machine)
+{
+    if (!simulated()) cr_skip_test("needs a driver whose pace is not the clock's");
+    mc_pool *pool = new_pool((mc_pool_options){.kind = MC_MEMORY_HOST});
+    for (int i = 0; i < 1000; i++)
+        OK(mc_free(queue, take(pool, queue, 6 * MIB)));
+    cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 18 * MIB);
+    OK(mc_pool_destroy(pool));
+}
+
 Test(pool_growth, growing_sizes_leave_no_trail)
 {
     for (int chunks = 0; chunks < 2; chunks++) {
