@@ -82,6 +82,8 @@ Test(algorithm_rules, a_bad_body_or_size_fails_with_the_log)
           "unheard_of");
     mc_op wrong = mc_custom_op(mc_custom_element("uint16_t", 4, NULL), "return a;", &zero);
     FAILS(mc_reduce(queue, wrong, in, 2, out), MC_ERROR_BUILD, "must_have_the_size_given");
+    if (simulated()) return; /* its compiler runs with no warnings, so none becomes an error */
+    FAILS(mc_reduce(queue, custom_sum("a += b;"), in, 2, out), MC_ERROR_BUILD, "return");
 }
 
 Test(algorithm_rules, an_output_may_be_just_long_enough)

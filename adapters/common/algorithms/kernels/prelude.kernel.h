@@ -1,6 +1,13 @@
 /* What every algorithm's program has after <mc/kernel.h>, and before the user's source. */
 #include "half.h"
 
+/* A body that can end without returning would give garbage, and compilers only warn of it. */
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#pragma nv_diag_error implicit_return_from_non_void_function
+#else
+#pragma GCC diagnostic error "-Wreturn-type"
+#endif
+
 MC_HOT_FUNCTION uint64_t mc_smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
