@@ -135,6 +135,9 @@ run_tests() {
   step tests "conformance suite" 150 "$bin/conformance" --jobs "$jobs"
   step tests "block primitives, all shapes" 30 \
     env MC_TEST_EXHAUSTIVE=1 "$bin/conformance" --jobs "$jobs" --filter 'block/shape_*'
+  step tests "algorithms, full tiles and 2^32 items" 30 \
+    env MC_TEST_EXHAUSTIVE=1 "$bin/conformance" --jobs "$jobs" \
+    --filter 'algorithm_*/@(*commute|*_order|flagged|more_items*)'
   step tests "tests beside the driver API" 45 "$bin/cuda_driver_tests" --jobs "$jobs"
   gpu_step tests "programs built by nvcc" 45 \
     ctest --test-dir "$dir" --label-regex '^gpu$' --no-tests=error --verbose

@@ -35,7 +35,8 @@ static void check_even(mc_type type, size_t n, number lower, number upper, size_
 {
     mirror in = random_numbers(type, n, true), counts = mirror_of(bins, 8);
     for (size_t i = 0; i < n && !is_float(type); i += 2) {
-        number edge = (number)((unsigned __int128)(upper - lower) * (draw() % (bins + 1)) / bins);
+        uint64_t edge =
+            (uint64_t)((unsigned __int128)(upper - lower) * (draw() % (bins + 1)) / bins);
         put(type, in.host, i, fminl(lower + edge + draw() % 2, highest_of(type)));
     }
     upload_mirror(in);
@@ -60,6 +61,27 @@ static void check_integers(size_t n)
 Test(algorithm_histogram, integer_bins_are_exact)
 {
     for_each_type(MC_I64, MC_I32, check_integers);
+}
+
+/* A GPU loads bytes as words where they are aligned for it, and its part is long enough. */
+static void check_bytes(size_t n)
+{
+    static const int8_t bounds[] = {-100, 90};
+    n = n < 1000 ? n : 9 * n;
+    mirror in = random_bytes(n + 3, 1), counts = mirror_of(19, 8);
+    for (size_t skip = 2; skip <= 3; skip++) {
+        OK(mc_histogram_even(queue, MC_I8, (char *)in.device + skip, n, bounds, bounds + 1, 19,
+                             counts.device));
+        const mirror rest = {(char *)in.host + skip, NULL, n};
+        count_serially(MC_I8, rest, n, 0, 1, &(mc_bins){19, bounds, bounds + 1, NULL, NULL},
+                       counts);
+        EXPECT(counts);
+    }
+}
+
+Test(algorithm_histogram, bytes_at_any_address)
+{
+    for_each_size(check_bytes);
 }
 
 static void check_floats(size_t n)

@@ -9,7 +9,7 @@
 
 mc_status kit_check_type(mc_type type);
 mc_status kit_check_element(mc_element element);
-mc_status kit_check_any_op(const mc_op *op);
+mc_status kit_check_any_op(const mc_op *given);
 mc_status kit_check_equality(mc_equality equality);
 mc_status kit_check_map(mc_map map);
 bool kit_same_element(mc_element left, mc_element right);

@@ -83,11 +83,40 @@ MC_HOT_FUNCTION void mc_tally(const mc_binning *binning, mc_sample sample, uint3
     uint32_t slot = MC_BY_VALUE ? (uint8_t)sample : mc_bin_of(binning, mc_sample_load(sample));
     if (slot == MC_NO_BIN) return;
 #if MC_COPIES
-    mc_increment(&counters[(size_t)slot * MC_COPIES + (turn + mc_local_id()) % MC_COPIES]);
+    mc_increment(
+        &counters[(size_t)slot * MC_COPIES + (turn + mc_team_rank(MC_GROUP_SIZE)) % MC_COPIES]);
 #else
     mc_atomic_add_u64(&counts[slot], 1);
 #endif
 }
+
+/* Tallies the samples from `begin` in whole batches, and gives the first that is left. A GPU needs
+ * many bytes in flight, so it loads adjacent one-byte samples as words. */
+#define MC_TALLY_BATCHES(name, unit, SAMPLES) \
+    MC_HOT_FUNCTION uint64_t name(const mc_binning *binning, MC_GLOBAL const mc_sample *in, \
+                                  uint64_t stride, uint64_t begin, uint64_t end, \
+                                  MC_COUNTER_SPACE uint32_t *counters, MC_GLOBAL uint64_t *counts) \
+    { \
+        const uint32_t batch = MC_BATCH * MC_GROUP_SIZE * SAMPLES; \
+        for (; begin + batch <= end; begin += batch) { \
+            MC_GLOBAL const unit *from = (MC_GLOBAL const unit *)(in + begin * stride); \
+            union { \
+                unit whole; \
+                mc_sample samples[SAMPLES]; \
+            } units[MC_BATCH]; \
+            MC_UNROLL_32 \
+            for (uint32_t i = 0; i < MC_BATCH; i++) \
+                units[i].whole = from[(i * MC_GROUP_SIZE + mc_team_rank(MC_GROUP_SIZE)) * stride]; \
+            MC_UNROLL_32 \
+            for (uint32_t i = 0; i < MC_BATCH * SAMPLES; i++) \
+                mc_tally(binning, units[i / SAMPLES].samples[i % SAMPLES], i, counters, counts); \
+        } \
+        return begin; \
+    }
+MC_TALLY_BATCHES(mc_tally_batches, mc_sample, 1)
+#if MC_BY_VALUE && MC_GROUP_SIZE > 1
+MC_TALLY_BATCHES(mc_tally_words, uint32_t, 4)
+#endif
 
 MC_KERNEL void mc_tally_parts(MC_GLOBAL const mc_sample *in, uint64_t n, uint64_t stride,
                               uint64_t part_items, MC_GLOBAL const mc_sample *edges, uint64_t lower,
@@ -107,16 +136,12 @@ MC_KERNEL void mc_tally_parts(MC_GLOBAL const mc_sample *in, uint64_t n, uint64_
     mc_team_sync(MC_GROUP_SIZE);
 
     uint64_t next = mc_group_id() * part_items, end = mc_smaller(next + part_items, n);
-    for (next += mc_local_id(); next + (MC_BATCH - 1) * MC_GROUP_SIZE < end;) {
-        mc_sample samples[MC_BATCH];
-        MC_UNROLL_32
-        for (uint32_t i = 0; i < MC_BATCH; i++, next += MC_GROUP_SIZE)
-            samples[i] = in[next * stride];
-        MC_UNROLL_32
-        for (uint32_t i = 0; i < MC_BATCH; i++)
-            mc_tally(&binning, samples[i], i, counters, counts);
-    }
-    for (; next < end; next += MC_GROUP_SIZE)
+#if MC_BY_VALUE && MC_GROUP_SIZE > 1
+    if (stride == 1 && (uintptr_t)(in + next) % 4 == 0)
+        next = mc_tally_words(&binning, in, 1, next, end, counters, counts);
+#endif
+    next = mc_tally_batches(&binning, in, stride, next, end, counters, counts);
+    for (next += mc_local_id(); next < end; next += MC_GROUP_SIZE)
         mc_tally(&binning, in[next * stride], 0, counters, counts);
     mc_team_sync(MC_GROUP_SIZE);
 

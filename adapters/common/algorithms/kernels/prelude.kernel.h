@@ -1,4 +1,10 @@
 /* What every algorithm's program has after <mc/kernel.h>, and before the user's source. */
+
+/* PoCL prints the number of warnings, be they about a user's body or a loop left as it was. */
+#if defined(__clang__) && defined(__OPENCL_C_VERSION__)
+#pragma clang diagnostic ignored "-Weverything"
+#endif
+
 #include "half.h"
 
 /* A body that can end without returning would give garbage, and compilers only warn of it. */
@@ -20,7 +26,6 @@ MC_HOT_FUNCTION uint64_t mc_larger(uint64_t a, uint64_t b)
 
 /* For a CPU's hottest loops, which OpenCL compilers otherwise leave rolled. */
 #ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
 #define MC_UNROLL_8 _Pragma("unroll 8")
 #define MC_UNROLL_32 _Pragma("unroll 32")
 #define MC_INTERLEAVE _Pragma("clang loop interleave_count(4)")
