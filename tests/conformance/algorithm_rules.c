@@ -109,7 +109,7 @@ Test(algorithm_rules, an_output_may_be_just_long_enough)
 /* The arrays are outside the pool, which can then be held to nothing. */
 Test(algorithm_rules, without_scratch_nothing_is_written)
 {
-    enum { N = 70001 };
+    enum { N = 140001 };
     static uint32_t items[N], found[N];
     for (size_t i = 0; i < N; i++)
         items[i] = (uint32_t)draw();

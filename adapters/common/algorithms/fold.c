@@ -139,7 +139,8 @@ mc_status kit_fold_sweep(kit_work *work, const kit_fold *fold)
     KIT_TRY(kit_work_use(work, &fold->recipe));
     kit_parts parts = kit_cut(work, fold->n);
     void *states = NULL;
-    if (parts.count > 1) {
+    /* A serial group finds the limit of a single part by itself, which saves a launch. */
+    if (parts.count > 1 || (fold->has_limit && work->shape.group_size > 1)) {
         if (kit_work_has(work, "mc_sweep_tiles")) return sweep_by_look_back(work, fold);
         KIT_TRY(kit_work_scratch(work, parts.count, fold->state_bytes, &states));
         KIT_TRY(kit_fold_launch(work, fold, "mc_fold_parts", parts.count - !fold->has_limit, states,

@@ -69,7 +69,7 @@ static mc_status select_items(kit_work *work, const kit_select_job *job)
     kit_recipe_number(&fold.recipe, "MC_HAS_KEY", keys.size != 0);
     add_selector(&fold, job, keys);
     add_cargo(&fold, cargo);
-    fold.has_limit = true;
+    fold.has_limit = job->parts > 1 || fold.recipe.shape.group_size == 1;
     fold.in = keys.from;
     fold.out = keys.to;
     fold.counts = job->counts;

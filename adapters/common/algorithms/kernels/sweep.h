@@ -79,7 +79,7 @@ MC_PRIMITIVE mc_state mc_sweep(MC_LOCAL mc_storage *storage, const mc_arguments 
 }
 #endif
 
-/* `scratch` holds the parts' states, unless there is only one part. */
+/* `scratch` holds the parts' states, unless the only part has no need of them. */
 MC_KERNEL void mc_sweep_parts(MC_PARAMETERS)
 {
     MC_LOCAL_STORAGE mc_storage storage;
@@ -99,7 +99,7 @@ MC_KERNEL void mc_sweep_parts(MC_PARAMETERS)
     }
     mc_state limit = carry;
 #if MC_LIMIT != MC_NO_LIMIT
-    if (!parts)
+    if (MC_IS_SERIAL && !parts)
         limit = mc_fold(&storage, &args, 0, n);
     else if (MC_LIMIT == MC_END_OF_PART)
         limit = mc_join(carry, parts[part]);
