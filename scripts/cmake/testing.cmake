@@ -26,12 +26,13 @@ endif()
 set(MC_TEST_TIMEOUT 120 CACHE STRING "Seconds after which one Criterion test fails")
 
 # Caches stay in the build tree, and the caller's own settings stay out. Without abort_on_error,
-# Criterion passes a test that leaks.
+# Criterion passes a test that leaks. When it intercepts __tls_get_addr, LeakSanitizer can misjudge
+# the thread-local storage of a loaded program and crash at exit.
 set(MC_TEST_ENVIRONMENT
   MC_ADAPTERS= MC_ADAPTER_PATH= MC_LAYERS=
   MC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/kernels
   POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
-  ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1
+  ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:intercept_tls_get_addr=0
   UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
   TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1:die_after_fork=0
   "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/leaks.supp'")
