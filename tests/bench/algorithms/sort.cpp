@@ -67,8 +67,8 @@ const struct {
              {"vqsort", sort_vqsort, true},         {"Thrust-OpenMP", sort_thrust_openmp, true},
              {"Thrust-TBB", sort_thrust_tbb, true}, {"Boost.Compute", sort_boost_compute, false}};
 
-std::vector<sort_contender *> contenders = {sort_ours};
-std::vector<const char *> columns = {"ours"};
+std::vector<sort_contender *> contenders;
+std::vector<const char *> columns;
 
 /* The input, the array that is sorted, and the first contender's result, which all must match. */
 template <typename Item> struct column {
@@ -177,6 +177,8 @@ void run_size(const char *size_name, size_t n)
 
 void choose_peers(char **names, char **end)
 {
+    contenders = {sort_ours};
+    columns = {"ours"};
     for (const auto &peer : peers) {
         auto is_named = [&](const char *name) { return strcmp(name, peer.name) == 0; };
         if (peer.on_native_cpu != on_native_cpu) continue;
