@@ -37,4 +37,4 @@ build "$dir"
 
 # Said again at the end, where a run with tests left out would look like a whole one.
 trap name_lacking EXIT
-ctest --test-dir "$dir" --output-on-failure --no-tests=error "$@"
+ctest --test-dir "$dir" --output-on-failure --no-tests=error --parallel 2 "$@"
