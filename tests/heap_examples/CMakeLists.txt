@@ -32,11 +32,11 @@ function(add_device_tests device)
   add_example_test(particles.${device} ${device} ${here}/particles.sh $<TARGET_FILE:particles> ${ARGN})
 endfunction()
 
-add_device_tests(native_cpu --heap 4 --steps 2000)
+add_device_tests(native_cpu --heap 6 --steps 2000)
 add_example_test(particles.refusals native_cpu ${here}/refusals.sh $<TARGET_FILE:particles>)
 
 if(TARGET mc_adapter_opencl)
-  add_device_tests(opencl --heap 4 --steps 2000)
+  add_device_tests(opencl --heap 6 --steps 2000)
   add_example_test(heap_opencl.moved_headers opencl
     ${here}/moved_headers.sh $<TARGET_FILE:heap_opencl> ${headers})
   add_example_test(heap_opencl.c_1_2 opencl

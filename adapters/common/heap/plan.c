@@ -28,15 +28,18 @@ static double tail_waste(uint32_t pages, uint32_t size)
 }
 
 /* The length with the least waste, from half of `target` up. A length above `target`, up to
- * `limit`, is taken only while the waste is more than a thirty-second. */
+ * `limit`, is taken only while the waste is not tolerable. Long slabs cost a small heap with many
+ * sizes, so only the classes that exist to fit a power of two and a header insist on a tight fit.
+ */
 static uint32_t choose_slab_pages(uint32_t size, uint32_t target, uint32_t limit)
 {
+    double tolerable = size % 33 == 0 && powerof2(size / 33) ? 1.0 / 128 : 1.0 / 32;
     uint32_t fewest = mc_heap_pages_for(size);
     limit = MIN(limit, MC_HEAP_MAX_SLAB_BLOCKS * size / MC_HEAP_PAGE);
     target = MIN(target, limit);
     uint32_t best = MAX(fewest, target / 2 + 1);
     for (uint32_t pages = best + 1; pages <= limit; pages++) {
-        if (pages > target && tail_waste(best, size) <= 1.0 / 32) break;
+        if (pages > target && tail_waste(best, size) <= tolerable) break;
         if (tail_waste(pages, size) <= tail_waste(best, size)) best = pages;
     }
     return best;
