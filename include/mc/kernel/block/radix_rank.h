@@ -26,7 +26,8 @@ MC_PRIMITIVE uint32_t mc_count_digit(MC_LOCAL uint32_t *counters, uint32_t digit
 {
     if (width == 1) return counters[digit]++;
     uint32_t lanes = mc_strip_lanes(width);
-    uint32_t peers = mc_digit_peers(lanes, digit, bits);
+    /* For votes under a mask that is no constant, ptxas 13.0 runs out of predicates on sm_90. */
+    uint32_t peers = width % 32 ? mc_port_match(lanes, digit) : mc_digit_peers(lanes, digit, bits);
     uint32_t before = counters[digit] + mc_lane_rank(peers);
     mc_port_sync(lanes);
     if (peers >> mc_port_lane() == 1) counters[digit] = before + 1;
