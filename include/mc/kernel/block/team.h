@@ -45,10 +45,8 @@ MC_PRIMITIVE uint32_t mc_strip_lanes(uint32_t width)
 /* Waits for the team, and orders its local memory. */
 MC_PRIMITIVE void mc_team_sync(uint32_t width)
 {
-    if (!MC_TEAM_IN_WARP(width))
-        mc_barrier();
-    else if (width > 1)
-        mc_port_sync(mc_strip_lanes(width));
+    if (!MC_TEAM_IN_WARP(width)) mc_barrier();
+    if (MC_TEAM_IN_WARP(width) && width > 1) mc_port_sync(mc_strip_lanes(width));
 }
 
 /* Where in the tile this work-item's item `i` stands, in each arrangement. */
