@@ -13,8 +13,8 @@ Test(heap_capacity, most_bytes_are_served_before_the_first_refusal)
     mc_heap *heap = heap_of(256 * MIB);
     double sum = 0;
     for (size_t i = 0; i < 7; i++) {
-        /* Millions of simulated calls take too long; another test shows that this count holds. */
-        uint64_t bytes = simulated() && sizes[i][1] < 1024
+        /* One CUDA thread takes too long over millions; another test shows that the count holds. */
+        uint64_t bytes = adapter_is("cuda") && sizes[i][1] < 1024
                              ? available(heap, sizes[i][0]) * sizes[i][0]
                              : exhaust(heap, sizes[i][0], sizes[i][1]).bytes;
         double share = (double)bytes / (256 * MIB);
