@@ -64,7 +64,7 @@ static uint64_t estimate(cpu_even_bins even, const float *samples, size_t vector
         vector least = (vector) __builtin_convertvector(guess - margin, integers);
         vector most = (vector) __builtin_convertvector(guess + margin, integers);
         store(places, choose(inside, least, splat(4, even.bins)));
-        unsettled |= (uint64_t)(bits_of_lanes(4, (vector)(least != most)) != 0) << i;
+        unsettled |= (uint64_t)(bits_of_bytes(least ^ most) != 0) << i;
     }
     return unsettled;
 }

@@ -146,7 +146,10 @@ static void add_to_result(const histogram *job, const uint32_t *tables)
 
 static void count_round(histogram *job)
 {
-    memset(job->tables, 0, job->threads * job->thread_stride * sizeof *job->tables);
+    /* Copy by copy, since memset takes longer to start on a few kilobytes. */
+    size_t copy = job->stride ? job->stride : job->thread_stride;
+    for (size_t at = 0; at < job->threads * job->thread_stride; at += copy)
+        memset(job->tables + at, 0, copy * sizeof *job->tables);
     if (job->threads == 1)
         count(job, job->first, job->end, job->tables);
     else
