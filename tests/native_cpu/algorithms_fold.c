@@ -123,11 +123,11 @@ ON_EVERY_PATH(long_outputs_are_streamed_whole)
     cr_assert(wrong == 0 && count == n * 2 / 3);
 }
 
-enum { FLOATS = 700001 };
+enum { FLOATS = 700001, SEGMENTS = 88 };
 
 /* A child's results, in memory that it shares with the test. */
 static struct {
-    float sum, scanned[FLOATS], run_sums[FLOATS];
+    float sum, scanned[FLOATS], run_sums[FLOATS], segment_sums[SEGMENTS];
     uint64_t runs;
 } * results;
 static setup child_setup;
@@ -143,10 +143,15 @@ static bool sum_floats(void)
         in[i] = ldexpf((float)(int32_t)next_random(), (int)(i % 20));
         keys[i] = (uint32_t)sqrt(sqrt((double)i));
     }
+    uint64_t offsets[SEGMENTS + 1];
+    for (size_t i = 0; i <= SEGMENTS; i++)
+        offsets[i] = i * i * i;
     fesetround(shift % 2 ? FE_UPWARD : FE_TONEAREST);
     mc_op op = mc_sum(MC_F32);
     return mc_reduce(queue, op, in, FLOATS, &results->sum) == MC_OK &&
            mc_inclusive_scan(queue, op, in, FLOATS, results->scanned) == MC_OK &&
+           mc_segmented_reduce(queue, op, in, FLOATS, offsets, SEGMENTS, results->segment_sums) ==
+               MC_OK &&
            mc_reduce_by_key(queue, mc_equal(MC_U32), op, keys, in, FLOATS, NULL, results->run_sums,
                             &results->runs) == MC_OK;
 }

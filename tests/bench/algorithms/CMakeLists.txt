@@ -41,7 +41,7 @@ if(MC_BOOST_COMPUTE_INCLUDE_DIR)
   target_compile_definitions(mc_bench_peers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 endif()
 
-mc_add_bench(algorithms algorithms.cpp ours.cpp
+mc_add_bench(algorithms algorithms.cpp ours.cpp segments.cpp
   peer_boost.cpp peer_openmp.cpp peer_standard.cpp peer_thrust.cpp)
 target_link_libraries(bench_algorithms PRIVATE mc_bench_peers)
 

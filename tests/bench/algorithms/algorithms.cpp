@@ -166,12 +166,15 @@ void run_size(const char *size_name, size_t n)
 
 int main(int argc, char **argv)
 {
-    bench_start(argc, argv, "Times reduce, scan, select, histogram and reduce by key.", nullptr);
+    bench_start(argc, argv,
+                "Times reduce, scan, select, histogram, and reduce by key and by segment.",
+                nullptr);
     if (!on_native_cpu() && strcmp(mc_device_adapter(bench_device()), "opencl") != 0)
         bench_fail(
             "the peers run on the CPU and on OpenCL: set MC_ADAPTERS to native_cpu or opencl");
     run_size("1e3", 1000);
     run_size("1e5", 100000);
+    if (on_native_cpu()) run_segments();
     if (bench_quick) return 0;
     run_size("1e7", 10000000);
     run_size("1e8", 100000000);

@@ -66,4 +66,7 @@ contender ours, serial, standard_parallel, openmp, thrust_openmp, thrust_tbb, bo
 bool on_native_cpu();
 mc_queue *our_queue();
 
+/* Prints the table of segmented sums. */
+void run_segments();
+
 #endif
