@@ -210,6 +210,18 @@ Test(algorithm_reduce, by_key_gives_the_first_key_of_each_run)
     for_each_type(MC_F32, MC_U8, check_runs_of_operators);
 }
 
+static void check_widened_runs(size_t n)
+{
+    check_runs(mc_widen(mc_sum(MC_I8), MC_I32), n);
+}
+
+/* On a CPU through OpenCL, integer sums have a sweep of their own. */
+Test(algorithm_reduce, by_key_widens_integer_sums)
+{
+    tested_type = MC_U32;
+    for_each_size(check_widened_runs);
+}
+
 static void check_run_lengths(size_t n)
 {
     mirror in = random_runs(MC_U16, n), count = mirror_of(1, 8);

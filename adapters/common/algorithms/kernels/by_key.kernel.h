@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "heads.h"
 #include "operator.h"
+#include "running_sums.h"
 #include "span.h"
 
 #define MC_COMMUTES 0
@@ -77,16 +78,23 @@ MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item
 #define MC_SWEEPS_SERIALLY
 #define MC_STRETCH 32
 
+/* A bit for each head among up to MC_STRETCH keys after the very first. */
+MC_HOT_FUNCTION uint32_t mc_head_bits(MC_GLOBAL const mc_key *keys, uint32_t count)
+{
+    uint32_t heads = 0;
+    MC_INTERLEAVE
+    for (uint32_t i = 0; i < count; i++)
+        heads |= (uint32_t)mc_follows_other(keys + i) << i;
+    return heads;
+}
+
 /* Up to MC_STRETCH items after the very first. A CPU would mispredict the end of every run, so it
  * finds the heads as bits, notes the total before every item, and then visits just the heads. */
 MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, uint32_t count,
                                       mc_value *total, mc_count *runs)
 {
     MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
-    uint32_t heads = 0;
-    MC_INTERLEAVE
-    for (uint32_t i = 0; i < count; i++)
-        heads |= (uint32_t)mc_follows_other(keys + i) << i;
+    uint32_t heads = mc_head_bits(keys, count);
     if (!heads) {
         MC_INTERLEAVE
         for (uint32_t i = 0; i < count; i++)
@@ -106,6 +114,38 @@ MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, 
     }
 }
 
+#ifdef MC_SUM_LANES
+/* A whole stretch of integers. Their sum runs on across heads, and a run's result is the difference
+ * between the sums before its own head and before the next. */
+MC_HOT_FUNCTION void mc_sweep_whole_stretch(const mc_arguments *args, uint64_t begin,
+                                            mc_value *total, mc_count *runs)
+{
+    MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
+    uint32_t heads = mc_head_bits(keys, MC_STRETCH);
+    union {
+        mc_sums vectors[MC_STRETCH / MC_SUM_LANES];
+        mc_value items[MC_STRETCH];
+    } before;
+    mc_sums carries = 0;
+    MC_UNROLL_8
+    for (uint32_t i = 0; i < MC_STRETCH / MC_SUM_LANES; i++) {
+        mc_sums values =
+            MC_COUNTS_ITEMS ? (mc_sums)1 : mc_values_at(args, begin + i * MC_SUM_LANES);
+        before.vectors[i] = mc_running_sums(values, &carries) - values;
+    }
+    mc_value before_run = -*total;
+    for (; heads; heads &= heads - 1) {
+        uint32_t i = mc_lowest_bit(heads);
+        mc_open_run(args, (*runs)++, keys[i], before.items[i] - before_run);
+        before_run = before.items[i];
+    }
+    *total = carries[0] - before_run;
+}
+#else
+#define mc_sweep_whole_stretch(args, begin, total, runs) \
+    mc_sweep_stretch(args, begin, MC_STRETCH, total, runs)
+#endif
+
 MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t begin, uint64_t end,
                                            mc_state carry)
 {
@@ -116,7 +156,7 @@ MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t be
         total = mc_own_value(args, begin++, true);
     }
     for (; begin + MC_STRETCH <= end; begin += MC_STRETCH)
-        mc_sweep_stretch(args, begin, MC_STRETCH, &total, &runs);
+        mc_sweep_whole_stretch(args, begin, &total, &runs);
     mc_sweep_stretch(args, begin, (uint32_t)(end - begin), &total, &runs);
     mc_state after = {total, runs};
     return after;

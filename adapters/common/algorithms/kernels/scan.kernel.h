@@ -1,6 +1,8 @@
 /* Plain scans. `variant` is 1 for an exclusive one, which always has a seed. */
 #include "values.h"
 
+#include "running_sums.h"
+
 #define MC_LIMIT MC_NO_LIMIT
 #if MC_OP == MC_SUM && MC_RESULT_IS_FLOAT
 #define MC_ADDS_FLOATS
@@ -17,6 +19,29 @@ MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item
 {
     mc_set_result(args, i, args->variant ? before : after);
 }
+
+#ifdef MC_SUM_LANES
+#define MC_SWEEPS_SERIALLY
+
+/* Without an initial value the seed is zero, so there is always a carry. */
+MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t i, uint64_t end,
+                                           mc_state carry)
+{
+    /* The bits of an item that its own result leaves out. */
+    const mc_value own = args->variant ? -1 : 0;
+    mc_sums carries = carry;
+    for (; i + MC_SUM_LANES <= end; i += MC_SUM_LANES) {
+        mc_sums values = mc_values_at(args, i);
+        mc_set_results(args, i, mc_running_sums(values, &carries) - (values & own));
+    }
+    for (carry = carries[0]; i < end; i++) {
+        mc_value value = mc_value_at(args, i);
+        carry += value;
+        mc_set_result(args, i, carry - (value & own));
+    }
+    return carry;
+}
+#endif
 
 #define mc_finish(args, total) ((void)0)
 
