@@ -114,6 +114,9 @@ mirror random_runs(mc_type type, size_t n)
             put(type, array.host, i, is_float(type) && key == 4 ? NAN : key);
         }
     }
+    /* Chance would hardly give many runs of one in a row. */
+    for (size_t i = n / 4; i < n / 4 + n / 16; i++)
+        put(type, array.host, i, i % 2 ? 1 : 3);
     upload_mirror(array);
     return array;
 }

@@ -79,8 +79,9 @@ MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item
 #define MC_STRETCH 32
 
 /* A bit for each head among up to MC_STRETCH keys after the very first. */
-MC_HOT_FUNCTION uint32_t mc_head_bits(MC_GLOBAL const mc_key *keys, uint32_t count)
+MC_HOT_FUNCTION uint32_t mc_head_bits(const mc_arguments *args, uint64_t begin, uint32_t count)
 {
+    MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
     uint32_t heads = 0;
     MC_INTERLEAVE
     for (uint32_t i = 0; i < count; i++)
@@ -91,10 +92,9 @@ MC_HOT_FUNCTION uint32_t mc_head_bits(MC_GLOBAL const mc_key *keys, uint32_t cou
 /* Up to MC_STRETCH items after the very first. A CPU would mispredict the end of every run, so it
  * finds the heads as bits, notes the total before every item, and then visits just the heads. */
 MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, uint32_t count,
-                                      mc_value *total, mc_count *runs)
+                                      uint32_t heads, mc_value *total, mc_count *runs)
 {
     MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
-    uint32_t heads = mc_head_bits(keys, count);
     if (!heads) {
         MC_INTERLEAVE
         for (uint32_t i = 0; i < count; i++)
@@ -118,10 +118,9 @@ MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, 
 /* A whole stretch of integers. Their sum runs on across heads, and a run's result is the difference
  * between the sums before its own head and before the next. */
 MC_HOT_FUNCTION void mc_sweep_whole_stretch(const mc_arguments *args, uint64_t begin,
-                                            mc_value *total, mc_count *runs)
+                                            uint32_t heads, mc_value *total, mc_count *runs)
 {
     MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
-    uint32_t heads = mc_head_bits(keys, MC_STRETCH);
     union {
         mc_sums vectors[MC_STRETCH / MC_SUM_LANES];
         mc_value items[MC_STRETCH];
@@ -142,9 +141,26 @@ MC_HOT_FUNCTION void mc_sweep_whole_stretch(const mc_arguments *args, uint64_t b
     *total = carries[0] - before_run;
 }
 #else
-#define mc_sweep_whole_stretch(args, begin, total, runs) \
-    mc_sweep_stretch(args, begin, MC_STRETCH, total, runs)
+#define mc_sweep_whole_stretch(args, begin, heads, total, runs) \
+    mc_sweep_stretch(args, begin, MC_STRETCH, heads, total, runs)
 #endif
+
+/* A whole stretch in which every item is a head is only copied. */
+MC_HOT_FUNCTION void mc_copy_stretch(const mc_arguments *args, uint64_t begin, mc_value *total,
+                                     mc_count *runs)
+{
+    MC_GLOBAL const mc_key *keys = (MC_GLOBAL const mc_key *)args->beside + begin;
+    uint64_t first = *runs;
+    if (args->out_beside)
+        for (uint32_t i = 0; i < MC_STRETCH; i++)
+            ((MC_GLOBAL mc_key *)args->out_beside)[first + i] = keys[i];
+    mc_set_result(args, first - 1, *total);
+    /* The last run may go on, perhaps in another part, so its result is not ours to write yet. */
+    for (uint32_t i = 0; i < MC_STRETCH - 1; i++)
+        mc_set_result(args, first + i, mc_own_value(args, begin + i, true));
+    *total = mc_own_value(args, begin + MC_STRETCH - 1, true);
+    *runs += MC_STRETCH;
+}
 
 MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t begin, uint64_t end,
                                            mc_state carry)
@@ -155,9 +171,15 @@ MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t be
         mc_open_run(args, runs++, *(MC_GLOBAL const mc_key *)args->beside, total);
         total = mc_own_value(args, begin++, true);
     }
-    for (; begin + MC_STRETCH <= end; begin += MC_STRETCH)
-        mc_sweep_whole_stretch(args, begin, &total, &runs);
-    mc_sweep_stretch(args, begin, (uint32_t)(end - begin), &total, &runs);
+    for (; begin + MC_STRETCH <= end; begin += MC_STRETCH) {
+        uint32_t heads = mc_head_bits(args, begin, MC_STRETCH);
+        if (heads == ~0u)
+            mc_copy_stretch(args, begin, &total, &runs);
+        else
+            mc_sweep_whole_stretch(args, begin, heads, &total, &runs);
+    }
+    uint32_t rest = (uint32_t)(end - begin);
+    mc_sweep_stretch(args, begin, rest, mc_head_bits(args, begin, rest), &total, &runs);
     mc_state after = {total, runs};
     return after;
 }
