@@ -10,7 +10,7 @@ build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-de
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev
   libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind)
 lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
-  python3-venv)
+  python3-venv libomp-dev) # clang-tidy cannot read gcc's omp.h
 
 # Those that need_packages could not install.
 lacking=()
