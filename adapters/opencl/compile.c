@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 /* Raise it when the adapter comes to compile the same unit differently. */
 #define RECIPE_VERSION 1
@@ -71,14 +73,27 @@ static mc_status extract_binary(cl_program program, mc_binary *binary)
     return status;
 }
 
+/* PoCL makes a binary by packing the folder that its own cache has for the source. If another
+ * process builds the same source, half-written files get packed too, and loading them aborts. A
+ * declaration that no other build has gives this one a folder to itself. */
+static void write_unique_line(char *line, size_t capacity)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(line, capacity, "\n\ntypedef int mc_build_%d_%ld_%ld;\n", gettid(), now.tv_sec,
+             now.tv_nsec);
+}
+
 static mc_status compile_text(mc_context *context, const char *source,
                               const opencl_options *options, mc_binary *binary)
 {
     cl_context native;
     cl_int code;
     KIT_TRY(opencl_open(context, &native));
-    const char *texts[] = {options->prelude, source};
-    cl_program program = clCreateProgramWithSource(native, 2, texts, NULL, &code);
+    char unique[96] = "\n";
+    if (context->hardware->is_pocl) write_unique_line(unique, sizeof unique);
+    const char *texts[] = {options->prelude, source, unique};
+    cl_program program = clCreateProgramWithSource(native, 3, texts, NULL, &code);
     KIT_TRY(opencl_check(code, "clCreateProgramWithSource"));
     mc_status status = build(program, context->hardware->id, options->flags);
     if (status == MC_OK) status = extract_binary(program, binary);
