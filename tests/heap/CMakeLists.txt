@@ -18,11 +18,10 @@ if(TARGET mc_adapter_native_cpu)
   set_tests_properties(heap.threads PROPERTIES LABELS tsan)
   target_compile_options(heap_stalls PRIVATE -fno-inline)
 
-  if(NOT MC_SANITIZE MATCHES thread)
-    target_compile_definitions(heap_threads PRIVATE FORKS=4)
-  else()
-    # ThreadSanitizer ends a forked child that starts a thread.
-    target_compile_definitions(heap_threads PRIVATE FORKS=0)
+  # ThreadSanitizer ends a forked child that starts a thread, and AddressSanitizer's malloc stays
+  # locked in a child if another thread was in it.
+  target_compile_definitions(heap_threads PRIVATE FORKS=$<IF:$<BOOL:${MC_SANITIZE}>,0,4>)
+  if(MC_SANITIZE MATCHES thread)
     add_test(NAME heap.threads.planted_race COMMAND heap_threads relaxed)
     set_tests_properties(heap.threads.planted_race PROPERTIES LABELS tsan TIMEOUT 60
       ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4"
