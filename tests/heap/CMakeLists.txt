@@ -20,7 +20,11 @@ if(TARGET mc_adapter_native_cpu)
 
   # ThreadSanitizer ends a forked child that starts a thread, and AddressSanitizer's malloc stays
   # locked in a child if another thread was in it.
-  target_compile_definitions(heap_threads PRIVATE FORKS=$<IF:$<BOOL:${MC_SANITIZE}>,0,4>)
+  if(MC_SANITIZE)
+    target_compile_definitions(heap_threads PRIVATE FORKS=0)
+  else()
+    target_compile_definitions(heap_threads PRIVATE FORKS=4)
+  endif()
   if(MC_SANITIZE MATCHES thread)
     add_test(NAME heap.threads.planted_race COMMAND heap_threads relaxed)
     set_tests_properties(heap.threads.planted_race PROPERTIES LABELS tsan TIMEOUT 60
