@@ -1,6 +1,6 @@
 add_library(mc_loader SHARED
-  adapter.c device.c discovery.c dispatch.c error.c library.c log.c search.c selection.c status.c
-  table.c words.c layers/layers.c)
+  adapter.c device.c discovery.c dispatch.c error.c library.c log.c rank.c search.c selection.c
+  status.c table.c words.c layers/layers.c)
 add_library(mc::loader ALIAS mc_loader)
 
 target_include_directories(mc_loader

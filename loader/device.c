@@ -1,6 +1,7 @@
 /* The public calls that take no handle, and so start discovery. */
 #include "discovery.h"
 #include "error.h"
+#include "rank.h"
 #include "search.h"
 #include "table.h"
 
@@ -50,6 +51,46 @@ mc_status mc_device_default(mc_device **device)
 {
     mc_status status = get_default(device);
     if (status != MC_OK) report("mc_device_default");
+    return status;
+}
+
+static uint64_t type_of(mc_device *device)
+{
+    uint64_t type = MC_DEVICE_OTHER;
+    if (table_describes_devices(table_of(device)))
+        table_of(device)->device_get(device, MC_DEVICE_TYPE, &type);
+    return type;
+}
+
+static bool are_alike(mc_device *first, mc_device *second)
+{
+    return table_of(first) == table_of(second) && type_of(first) == type_of(second);
+}
+
+static mc_status get_for_rank(int rank, mc_device **device)
+{
+    TRY(get_default(device));
+    mc_device *best = *device;
+    *device = NULL;
+    if (rank == MC_LOCAL_RANK) TRY(rank_read_local(&rank));
+    if (rank < 0) return fail(MC_ERROR_INVALID_ARGUMENT, "a rank is MC_LOCAL_RANK or not negative");
+
+    const inventory *found;
+    TRY(discover(&found));
+    size_t alike = 1;
+    for (size_t i = 1; i < found->device_count; i++)
+        alike += are_alike(best, found->devices[i]);
+    size_t chosen = 0;
+    for (size_t ahead = (size_t)rank % alike; ahead;)
+        ahead -= are_alike(best, found->devices[++chosen]);
+    *device = found->devices[chosen];
+    return MC_OK;
+}
+
+mc_status mc_device_for_rank(int local_rank, mc_device **device)
+{
+    mc_status status = get_for_rank(local_rank, device);
+    if (status != MC_OK) report("mc_device_for_rank(local_rank=%d)", local_rank);
     return status;
 }
 

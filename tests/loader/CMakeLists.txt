@@ -51,7 +51,7 @@ add_custom_command(OUTPUT ${lone_loader} DEPENDS mc_loader VERBATIM
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:mc_loader> ${lone_loader})
 
 mc_add_criterion_program(loader_tests
-  discovery.c dispatch.c mc_info.c messages.c sandbox.c selection.c ${lone_loader})
+  discovery.c dispatch.c mc_info.c messages.c ranks.c sandbox.c selection.c ${lone_loader})
 if(NOT MC_SANITIZE)
   target_sources(loader_tests PRIVATE no_memory.c)
 endif()

@@ -9,6 +9,14 @@
  * GPU, else the native CPU. MC_ERROR_NO_DEVICE comes with each adapter's reason. */
 MC_API mc_status mc_device_default(mc_device **device);
 
+#define MC_LOCAL_RANK (-1)
+
+/* A device for one of a job's processes on this machine. Ranks go round the devices that have the
+ * default one's adapter and type, in the order of mc_device_list. MC_LOCAL_RANK stands for the rank
+ * that the launcher put in the environment (Open MPI, MPICH, Slurm and others), or else 0. It can
+ * be used before MPI_Init, and does not change the current CUDA context. */
+MC_API mc_status mc_device_for_rank(int local_rank, mc_device **device);
+
 /* Stores up to `capacity` devices in order of preference, and in `count` how many there are.
  * `devices` may be NULL when `capacity` is 0. */
 MC_API mc_status mc_device_list(mc_device **devices, size_t capacity, size_t *count);
