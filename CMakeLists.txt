@@ -2,20 +2,39 @@ cmake_minimum_required(VERSION 3.22)
 project(mc-runtime VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Device memory management for CUDA, OpenCL and the native CPU")
 
-option(BUILD_TESTING "Build the tests and benchmarks" ON)
+# BUILD_TESTING belongs to the top project, so inside another it is neither defined nor obeyed.
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and benchmarks, and the examples and tools they run" ON)
+else()
+  set(BUILD_TESTING OFF)
+endif()
+option(MC_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(MC_BUILD_TOOLS "Build mc-info and mc-replay" ${PROJECT_IS_TOP_LEVEL})
+option(MC_INSTALL_DEVELOPMENT "Install the headers, the kit and the CMake and pkg-config files"
+       ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(scripts/cmake/targets.cmake)
 find_package(Threads REQUIRED)
+
+# Functions that users get too, from find_package as from add_subdirectory.
+set(public_modules adapter.cmake embed.cmake)
+foreach(module IN LISTS public_modules)
+  include(scripts/cmake/${module})
+endforeach()
 
 add_subdirectory(loader)
 add_subdirectory(adapters/common)
 add_subdirectory(adapters/native_cpu)
 add_subdirectory(adapters/opencl)
 add_subdirectory(adapters/cuda)
-add_subdirectory(tools)
-add_subdirectory(examples)
 
+if(MC_BUILD_TOOLS OR BUILD_TESTING)
+  add_subdirectory(tools)
+endif()
+if(MC_BUILD_EXAMPLES OR BUILD_TESTING)
+  add_subdirectory(examples)
+endif()
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,9 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(mc_kit STATIC ${sources})
-target_include_directories(mc_kit PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(mc_kit PUBLIC Threads::Threads)
+add_library(mc::kit ALIAS mc_kit)
+set_target_properties(mc_kit PROPERTIES EXPORT_NAME kit)
+target_include_directories(mc_kit PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/include>")
+target_compile_definitions(mc_kit INTERFACE _GNU_SOURCE)
+target_link_libraries(mc_kit PUBLIC $<BUILD_INTERFACE:Threads::Threads> $<INSTALL_INTERFACE:pthread>)
 
-include(${PROJECT_SOURCE_DIR}/scripts/cmake/embed.cmake)
 mc_embed(mc_kit kit_kernel_header ${PROJECT_SOURCE_DIR}/include/mc/kernel.h FLATTEN)
 mc_embed(mc_kit kit_scanner_checks program/scanner/checks.h FLATTEN)
 

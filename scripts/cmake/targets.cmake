@@ -4,15 +4,26 @@
 option(MC_WERROR "Treat compiler warnings as errors" OFF)
 set(MC_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined or thread")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+else()
+  # These hold in this folder only. They undo what a parent may set and the libraries cannot bear.
+  set(CMAKE_C_EXTENSIONS ON)
+  set(CMAKE_UNITY_BUILD OFF)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+  add_compile_options(-fno-fast-math)
+  if(NOT CMAKE_C_FLAGS MATCHES "(^| )-O") # a parent with no build type still gets fast libraries
+    add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
+  endif()
 endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -24,23 +35,10 @@ if(MC_SANITIZE)
   add_link_options(-fsanitize=${MC_SANITIZE})
 endif()
 
-# mc_add_adapter(NAME SOURCES...) builds the target mc_adapter_NAME over the kit.
-function(mc_add_adapter name)
-  set(target mc_adapter_${name})
-  add_library(${target} SHARED ${ARGN})
-  target_link_libraries(${target} PRIVATE mc_kit)
-  target_link_options(${target} PRIVATE LINKER:-z,nodelete)
-  if(NOT MC_SANITIZE) # clang leaves the sanitizers' symbols to the program
-    target_link_options(${target} PRIVATE LINKER:-z,defs)
-  endif()
-  set_target_properties(${target} PROPERTIES
-    SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mc-runtime)
-  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/mc-runtime NAMELINK_SKIP)
-endfunction()
-
-# mc_install_tool(TARGET) installs a program that finds the loader wherever the prefix is moved.
+# mc_install_tool(TARGET [ARGUMENT...]) installs a program that finds the loader wherever the prefix
+# is moved. The arguments go to install(TARGETS).
 function(mc_install_tool target)
   file(RELATIVE_PATH libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${libdir}")
-  install(TARGETS ${target})
+  install(TARGETS ${target} ${ARGN})
 endfunction()
