@@ -110,7 +110,7 @@ void kit_options_write_macros(const kit_options *options, kit_buffer *source)
     for (size_t i = 0; i < options->count; i++) {
         if (!moves_into_source(options, options->words[i])) continue;
         const char *name = options->words[i] + 2;
-        kit_print(source, "#undef %.*s\n", (int)strcspn(name, "(=" SPACES), name);
+        kit_print(source, "#undef %.*s /**/\n", (int)strcspn(name, "(=" SPACES), name);
         if (options->words[i][1] == 'U') continue;
         size_t head = strcspn(name, "=\r\n");
         const char *value = name[head] == '=' ? name + head + 1 : "1";
