@@ -29,6 +29,15 @@ add_stress(pool_model native_cpu opencl cuda)
 add_stress(pool_races native_cpu cuda)
 add_stress(pool_lifetimes native_cpu)
 
+add_library(stress_errands STATIC errands.c)
+target_link_libraries(stress_errands PUBLIC mc_bench)
+
+# Sanitizers keep freed memory back, so under them every process grows.
+if(NOT MC_SANITIZE)
+  add_stress(soak native_cpu)
+  target_link_libraries(stress_soak PRIVATE stress_errands)
+endif()
+
 # It replaces malloc, as the sanitizers do.
 if(NOT MC_SANITIZE)
   add_stress(pool_starved native_cpu opencl cuda)
