@@ -14,6 +14,7 @@ struct mc_device {
     /* Under kit_lock. */
     mc_device *next; /* in the adapter */
     LIST_HEAD(, mc_queue) queues;
+    LIST_HEAD(, mc_queue) lent_queues; /* those of mc_queue_enter, last used first */
     mc_stream *service_stream;
 };
 

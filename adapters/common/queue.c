@@ -16,8 +16,7 @@ static void note_exposure(mc_queue *queue)
     queue->cache_key = &queue->cache_key;
 }
 
-/* Takes over the stream, also when it fails. */
-static mc_status adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)
+mc_status kit_queue_adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)
 {
     mc_queue *queue = calloc(1, sizeof *queue);
     if (!queue) {
@@ -44,7 +43,7 @@ static mc_status create(mc_device *device, bool wrap, void *native, mc_queue **q
     mc_stream *stream;
     KIT_TRY(wrap ? kit_backend.stream_wrap(device->context, native, &stream)
                  : kit_backend.stream_create(device->context, &stream));
-    return adopt(device, stream, wrap, queue);
+    return kit_queue_adopt(device, stream, wrap, queue);
 }
 
 mc_status kit_queue_create(mc_device *device, mc_queue **queue)
@@ -100,8 +99,15 @@ mc_status kit_queue_wait(mc_queue *queue)
     return kit_finish(wait_for(queue), "mc_queue_wait");
 }
 
+mc_status kit_queue_require_owned(const mc_queue *queue)
+{
+    if (queue->guest.role == QUEUE_OWNED) return MC_OK;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the queue is only lent, by mc_queue_enter");
+}
+
 mc_status kit_queue_destroy(mc_queue *queue)
 {
+    KIT_TRY(kit_finish(kit_queue_require_owned(queue), "mc_queue_destroy"));
     mc_status status = kit_finish(wait_for(queue), "mc_queue_destroy");
     /* A wait that failed may have left work running on blocks which are about to be reused. */
     if (status != MC_OK) timeline_wait(queue);

@@ -6,6 +6,17 @@
 #include "device.h"
 #include "pool/timeline.h"
 
+typedef enum { QUEUE_OWNED, QUEUE_LENT_FOR_GOOD, QUEUE_LENT_TO_GUESTS } queue_role;
+
+/* A queue's part in mc_queue_enter. */
+typedef struct {
+    queue_role role;
+    const void *native; /* the last guest; these two are the visitor's while it is `entered` */
+    uint64_t id;
+    bool entered; /* these two are under kit_lock */
+    LIST_ENTRY(mc_queue) link;
+} queue_guest;
+
 struct mc_queue {
     const mc_table *table;
     mc_device *device;
@@ -21,7 +32,22 @@ struct mc_queue {
     /* Under kit_lock. The queue stays listed, and its stream alive, while it has waiters. */
     LIST_ENTRY(mc_queue) link;
     unsigned waiters;
+
+    queue_guest guest;
 };
+
+/* Makes a queue that takes over the stream, also when it fails. */
+mc_status kit_queue_adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result);
+
+/* Whoever takes over memory that is freed on the queue after this can follow its work so far. */
+static inline mc_status kit_queue_before_free(mc_queue *queue)
+{
+    if (!queue || queue->guest.role != QUEUE_LENT_TO_GUESTS) return MC_OK;
+    return kit_backend.stream_publish(queue->stream);
+}
+
+/* Refuses a queue of mc_queue_enter. */
+mc_status kit_queue_require_owned(const mc_queue *queue);
 
 /* Treats the queue as if the user had its native handle. */
 mc_status kit_queue_expose(mc_queue *queue);

@@ -32,6 +32,7 @@ static mc_status ask_driver(CUstream handle, call_purpose purpose, capture_state
 mc_status stream_look(mc_stream *stream, call_purpose purpose, stream_view *view)
 {
     *view = (stream_view){.handle = stream_handle(stream)};
+    KIT_TRY(guest_prepare(stream, purpose));
     if (!may_be_captured(stream)) return MC_OK;
 
     capture_state capture;
@@ -44,6 +45,17 @@ mc_status stream_look(mc_stream *stream, call_purpose purpose, stream_view *view
     return MC_OK;
 }
 
+mc_status capture_id_of(CUstream handle, uint64_t *id)
+{
+    *id = 0;
+    capture_state capture;
+    KIT_TRY(ask_driver(handle, TO_RELEASE, &capture));
+    /* The driver does not promise a nonzero id, and gives none for a spoilt capture. */
+    if (capture.status == CU_STREAM_CAPTURE_STATUS_ACTIVE) *id = capture.id + 1;
+    if (capture.status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) *id = UINT64_MAX;
+    return MC_OK;
+}
+
 /* Pools ask this on their fast path, and on the way to a free, which must outlive a fault. */
 mc_status cuda_stream_capture_id(mc_stream *stream, uint64_t *id)
 {
@@ -51,12 +63,7 @@ mc_status cuda_stream_capture_id(mc_stream *stream, uint64_t *id)
     if (!may_be_captured(stream)) return MC_OK;
 
     WITHIN(scope_enter_lightly(stream->context, TO_RELEASE));
-    capture_state capture;
-    KIT_TRY(ask_driver(stream_handle(stream), TO_RELEASE, &capture));
-    /* The driver does not promise a nonzero id, and gives none for a spoilt capture. */
-    if (capture.status == CU_STREAM_CAPTURE_STATUS_ACTIVE) *id = capture.id + 1;
-    if (capture.status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) *id = UINT64_MAX;
-    return MC_OK;
+    return capture_id_of(stream_handle(stream), id);
 }
 
 /* A user object calls its destructor also when no graph took it, and a failed hold must not call

@@ -62,6 +62,7 @@
     X(StreamDestroy, 4000) \
     X(StreamSynchronize, 2000) \
     X(StreamGetCtx, 9020) \
+    X(StreamGetId, 12000) \
     X(StreamWaitEvent, 3020) \
     X(StreamGetCaptureInfo, 11030) \
     X(UserObjectCreate, 11030) \

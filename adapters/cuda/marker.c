@@ -44,7 +44,8 @@ mc_status cuda_marker_record(mc_marker *marker, mc_stream *stream)
 mc_status cuda_marker_await(mc_marker *marker, mc_stream *stream)
 {
     ENTER_STREAM(stream, TO_WAIT, view);
-    return CU_FOR(TO_WAIT, StreamWaitEvent, view.handle, marker->event, CU_EVENT_WAIT_DEFAULT);
+    KIT_TRY(CU_FOR(TO_WAIT, StreamWaitEvent, view.handle, marker->event, CU_EVENT_WAIT_DEFAULT));
+    return stream_is_visited(stream) ? cuda_stream_publish(stream) : MC_OK;
 }
 
 mc_status cuda_marker_sync(mc_marker *marker)

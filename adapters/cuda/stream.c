@@ -2,8 +2,7 @@
 
 #include <stdlib.h>
 
-/* Unlike a pthread_t, this is never reused by a later thread, which has a stream of its own. */
-static uint64_t this_thread(void)
+uint64_t stream_this_thread(void)
 {
     static _Atomic uint64_t threads_seen; /* a counter only: it orders nothing */
     static _Thread_local uint64_t number;
@@ -15,7 +14,8 @@ static uint64_t this_thread(void)
  * work there follows the earlier work of every per-thread stream, and precedes the later. */
 CUstream stream_handle(const mc_stream *stream)
 {
-    if (stream->handle == CU_STREAM_PER_THREAD && stream->thread != this_thread())
+    if (stream_is_visited(stream)) return stream->guest;
+    if (stream->handle == CU_STREAM_PER_THREAD && stream->thread != stream_this_thread())
         return CU_STREAM_LEGACY;
     return stream->handle;
 }
@@ -24,8 +24,8 @@ static mc_status new_stream(mc_context *context, CUstream handle, bool owned, mc
 {
     *stream = malloc(sizeof **stream);
     if (!*stream) return kit_fail_host_memory();
-    **stream =
-        (mc_stream){.context = context, .handle = handle, .thread = this_thread(), .owned = owned};
+    **stream = (mc_stream){
+        .context = context, .handle = handle, .thread = stream_this_thread(), .owned = owned};
     atomic_init(&(*stream)->exposed, !owned);
     return MC_OK;
 }
@@ -41,20 +41,24 @@ mc_status cuda_stream_create(mc_context *context, mc_stream **stream)
 }
 
 /* The default streams belong to whichever context is current, and in every slot that is ours. */
+mc_status stream_check_context(mc_context *context, CUstream handle)
+{
+    if (handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD) return MC_OK;
+    CUcontext ours;
+    CUcontext its;
+    KIT_TRY(context_handle(context, &ours));
+    KIT_TRY(CU(StreamGetCtx, handle, &its));
+    if (its == ours) return MC_OK;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                    "the stream belongs to another context; use that context's device, "
+                    "from mc_device_find or mc_device_wrap");
+}
+
 mc_status cuda_stream_wrap(mc_context *context, void *native, mc_stream **stream)
 {
     ENTER(context, TO_WORK);
     CUstream handle = native ? native : CU_STREAM_LEGACY;
-    if (handle != CU_STREAM_LEGACY && handle != CU_STREAM_PER_THREAD) {
-        CUcontext ours;
-        CUcontext its;
-        KIT_TRY(context_handle(context, &ours));
-        KIT_TRY(CU(StreamGetCtx, handle, &its));
-        if (its != ours)
-            return kit_fail(MC_ERROR_INVALID_ARGUMENT,
-                            "the stream belongs to another context; use that context's device, "
-                            "from mc_device_find or mc_device_wrap");
-    }
+    KIT_TRY(stream_check_context(context, handle));
     return new_stream(context, handle, false, stream);
 }
 

@@ -9,7 +9,32 @@ struct mc_stream {
     uint64_t thread; /* whose CU_STREAM_PER_THREAD this is */
     bool owned;
     atomic_bool exposed; /* others know the handle, so they may be capturing it */
+
+    /* For guest.c. The atomics order nothing: the kit's lock lies between two visits. */
+    _Atomic(CUevent) published; /* NULL until the first visit */
+    _Atomic uint64_t visitor;   /* a thread, or 0; the next two are that thread's */
+    CUstream guest;
+    bool has_unpublished_work;
 };
+
+/* Nonzero. Unlike a pthread_t, it is never reused by a later thread, with a stream of its own. */
+uint64_t stream_this_thread(void);
+
+static inline bool stream_is_visited(const mc_stream *stream)
+{
+    uint64_t visitor = stream->visitor;
+    return visitor && visitor == stream_this_thread();
+}
+
+/* These three need the stream's context. */
+
+mc_status stream_check_context(mc_context *context, CUstream handle);
+
+/* As stream_capture_id. */
+mc_status capture_id_of(CUstream handle, uint64_t *id);
+
+/* Comes before each use of a stream, in case it has had guests. */
+mc_status guest_prepare(mc_stream *stream, call_purpose purpose);
 
 /* The handle through which the calling thread reaches the stream. */
 CUstream stream_handle(const mc_stream *stream);

@@ -109,6 +109,19 @@ typedef struct {
  */
 typedef void mc_release_callback(void *data);
 
+/* Guests: native queues that their owners may destroy between visits. Optional, all or none.
+ *
+ * stream_identify  A number that, with the handle, no other native queue ever has. Or
+ *                  MC_LASTING_STREAM for the one that lives as long as the context.
+ * stream_enter     For the calling thread, the stream, which is from stream_create, is now the
+ *                  guest. One that `is_new` to the stream follows the work of the earlier ones.
+ * stream_publish   For other threads, the stream now follows the guest's work so far. A visit's
+ *                  marker_await does so too.
+ * stream_leave     Publishes what the visit queued, and ends it. MC_ERROR_INVALID_ARGUMENT means
+ *                  that the thread is not the visitor, here and in stream_publish.
+ */
+#define MC_LASTING_STREAM 0
+
 /* Markers. One that was never recorded counts as finished.
  *
  * marker_record   Takes a stream of its context. Allocates no host memory that it can do without.

@@ -150,7 +150,13 @@
     CALL(sort_pairs, queue, MC_REFUSE, (mc_queue *queue, mc_order order, void *keys, void *values, size_t value_size, size_t n), (queue, order, keys, values, value_size, n)) \
     CALL(segmented_sort, queue, MC_REFUSE, (mc_queue *queue, mc_order order, void *keys, void *values, size_t value_size, size_t n, const uint64_t *offsets, size_t segments), (queue, order, keys, values, value_size, n, offsets, segments)) \
     CALL(merge, queue, MC_REFUSE, (mc_queue *queue, mc_order order, mc_sequence first, mc_sequence second, size_t value_size, void *out_keys, void *out_values), (queue, order, first, second, value_size, out_keys, out_values)) \
-    CALL(top_k, queue, MC_REFUSE, (mc_queue *queue, mc_order order, const void *keys, const void *values, size_t value_size, size_t n, size_t k, void *out_keys, void *out_values), (queue, order, keys, values, value_size, n, k, out_keys, out_values))
+    CALL(top_k, queue, MC_REFUSE, (mc_queue *queue, mc_order order, const void *keys, const void *values, size_t value_size, size_t n, size_t k, void *out_keys, void *out_values), (queue, order, keys, values, value_size, n, k, out_keys, out_values)) \
+    BACKEND(stream_identify, (mc_context *context, void *native, uint64_t *id)) \
+    BACKEND(stream_enter, (mc_stream *stream, void *native, bool is_new)) \
+    BACKEND(stream_publish, (mc_stream *stream)) \
+    BACKEND(stream_leave, (mc_stream *stream)) \
+    CALL(queue_enter, device, MC_CLEAR(queue), (mc_device *device, void *native_queue, mc_queue **queue), (device, native_queue, queue)) \
+    CALL(queue_leave, queue, MC_ACCEPT, (mc_queue *queue), (queue))
 /* clang-format on */
 
 #endif

@@ -200,6 +200,7 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
                     .old = *ptr};
     /* Whether it moves or not, the host may then read what the queue has written. */
     if (queue && !job.captured && is_due_on_return(pool, queue)) KIT_TRY(timeline_wait(queue));
+    KIT_TRY(kit_queue_before_free(queue));
     KIT_TRY(UNDER_LOCK(pool->depot, try_in_place(&job)));
     return job.in_place ? MC_OK : move(&job, ptr);
 }

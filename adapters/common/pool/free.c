@@ -102,6 +102,7 @@ static inline mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc
                                       void *ptr)
 {
     if (!ptr) return MC_OK;
+    KIT_TRY(kit_queue_before_free(queue));
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
     bool may_be_slot = LOAD(*slab_map_entry(depot, (uintptr_t)ptr)) != NULL;
     if (may_be_slot && !capture && give_to_any_cache(depot, only, queue, (uintptr_t)ptr))
@@ -133,6 +134,7 @@ mc_status kit_pool_free(mc_pool *pool, void *ptr)
 
 static mc_status use_on(mc_queue *queue, uint64_t capture, const void *ptr)
 {
+    KIT_TRY(kit_queue_require_owned(queue));
     pool_block block;
     KIT_TRY(block_around(queue->depot, ptr, &block));
     return block_pool(&block)->synchronous ? MC_OK : hold_use(&block, queue, capture);

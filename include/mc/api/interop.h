@@ -27,6 +27,13 @@ MC_API mc_status mc_device_native(mc_device *device, void **native_context, void
  * thread which calls this. */
 MC_API mc_status mc_queue_wrap(mc_device *device, void *native_queue, mc_queue **queue);
 
+/* For allocator hooks, which are given CUDA streams and never told when one is destroyed. Lends a
+ * queue over the stream to the calling thread until mc_queue_leave; the stream need only live that
+ * long. Blocks freed on it serve later visits to that stream at once. A free records an event,
+ * unless the stream is the legacy one. mc_queue_destroy and mc_use_on refuse the queue. */
+MC_API mc_status mc_queue_enter(mc_device *device, void *native_queue, mc_queue **queue);
+MC_API mc_status mc_queue_leave(mc_queue *queue);
+
 /* The queue's native handle, borrowed. Work put there is in order with the queue's own. */
 MC_API mc_status mc_queue_native(mc_queue *queue, void **native_queue);
 

@@ -69,6 +69,16 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext *context)
     return answer(context, stream->context);
 }
 
+CUresult cuStreamGetId(CUstream handle, unsigned long long *id)
+{
+    static unsigned long long last_id;
+    ENTER(context);
+    FIND_STREAM(stream, handle);
+    if (stream->capture) return invalidate(*stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    if (!stream->id) stream->id = ++last_id;
+    return answer(id, stream->id);
+}
+
 CUresult cuStreamSynchronize(CUstream handle)
 {
     ENTER(context);

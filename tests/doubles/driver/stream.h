@@ -40,7 +40,8 @@ struct Stream : std::enable_shared_from_this<Stream> {
     }
 
     Context *context;
-    bool blocking; // ordered with the legacy stream
+    unsigned long long id = 0; // given when first asked for
+    bool blocking;             // ordered with the legacy stream
     std::deque<Operation> queue;
     uint64_t finished = 0;
     unsigned fruitless_queries = 0;

@@ -108,6 +108,7 @@ const Symbol SYMBOLS[] = {
     SYMBOL(StreamEndCapture, 10000),
     VERSION(StreamGetCaptureInfo, 11030, _v2),
     ABSENT(StreamGetCaptureInfo, 12030),
+    SYMBOL(StreamGetId, 12000),
     SYMBOL(StreamGetCtx, 9020),
     ABSENT(StreamGetCtx, 12050),
     SYMBOL(StreamIsCapturing, 10000),
