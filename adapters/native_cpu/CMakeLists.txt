@@ -1,5 +1,5 @@
 mc_add_adapter(native_cpu
-  adapter.c machine.c memory.c sharing.c stream.c threads.c transfer.c workers.c
+  adapter.c fault.c machine.c memory.c sharing.c signals.c stream.c threads.c transfer.c workers.c
   program/compiler.c program/fibre.c program/glue.c program/group.c program/launch.c
   program/module.c program/workshop.c)
 target_include_directories(mc_adapter_native_cpu PRIVATE .)

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "fault.h"
 #include "machine.h"
 #include "sharing.h"
 #include "slots.h"
@@ -39,6 +40,7 @@ mc_status cpu_fail_errno(const char *action)
 
 static mc_status charge(size_t size)
 {
+    KIT_TRY(cpu_require_working());
     uint64_t capacity = cpu_memory_capacity(), before = atomic_load(&held);
     while (size <= capacity - before)
         if (atomic_compare_exchange_weak(&held, &before, before + size)) return MC_OK;

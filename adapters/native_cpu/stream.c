@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
+#include "fault.h"
 #include "fork.h"
 #include "machine.h"
 #include "slots.h"
@@ -43,18 +44,22 @@ static void reopen_streams(void)
 
 CPU_AT_FORK(lock_streams, unlock_streams, reopen_streams)
 
-void cpu_stream_enter(mc_stream *stream)
+mc_status cpu_turn_begin(mc_stream *stream)
 {
     pthread_mutex_lock(&stream->turn);
+    mc_status status = cpu_require_working();
+    if (status != MC_OK) cpu_turn_end(stream);
+    return status;
 }
 
-void cpu_stream_leave(mc_stream *stream)
+void cpu_turn_end(mc_stream *stream)
 {
     pthread_mutex_unlock(&stream->turn);
 }
 
 mc_status cpu_stream_create(CPU_UNUSED mc_context *context, mc_stream **stream)
 {
+    KIT_TRY(cpu_require_working());
     *stream = malloc(sizeof **stream);
     if (!*stream) return kit_fail_host_memory();
     pthread_mutex_init(&(*stream)->turn, NULL);
@@ -76,8 +81,8 @@ mc_status cpu_stream_destroy(mc_stream *stream)
 
 mc_status cpu_stream_sync(mc_stream *stream)
 {
-    cpu_stream_enter(stream);
-    cpu_stream_leave(stream);
+    KIT_TRY(cpu_turn_begin(stream));
+    cpu_turn_end(stream);
     return MC_OK;
 }
 
@@ -102,7 +107,7 @@ static uint64_t recorded_at(mc_marker *marker)
 
 mc_status cpu_marker_record(mc_marker *marker, mc_stream *stream)
 {
-    cpu_stream_sync(stream);
+    KIT_TRY(cpu_stream_sync(stream));
     uint64_t now = marker->timed ? cpu_machine_nanoseconds() : 0;
     atomic_store_explicit(&marker->nanoseconds, now, memory_order_release);
     return MC_OK;
@@ -111,7 +116,7 @@ mc_status cpu_marker_record(mc_marker *marker, mc_stream *stream)
 mc_status cpu_marker_sync(mc_marker *marker)
 {
     recorded_at(marker);
-    return MC_OK;
+    return cpu_require_working();
 }
 
 mc_status cpu_marker_await(mc_marker *marker, CPU_UNUSED mc_stream *stream)

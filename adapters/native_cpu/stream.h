@@ -5,7 +5,8 @@
 
 #include "kit.h"
 
-void cpu_stream_enter(mc_stream *stream);
-void cpu_stream_leave(mc_stream *stream);
+/* Fails, and takes no turn, once the device is lost. */
+__attribute__((warn_unused_result)) mc_status cpu_turn_begin(mc_stream *stream);
+void cpu_turn_end(mc_stream *stream);
 
 #endif

@@ -67,7 +67,7 @@ static void move_pieces(void *data, cpu_share *share)
 
 static mc_status run(mc_stream *stream, transfer *job)
 {
-    cpu_stream_enter(stream);
+    KIT_TRY(cpu_turn_begin(stream));
     if (job->width * job->height < PARALLEL_BYTES) {
         move(job, 0, job->height, 0, job->width);
     } else {
@@ -76,7 +76,7 @@ static mc_status run(mc_stream *stream, transfer *job)
         size_t bands = (job->height - 1) / job->rows_per_piece + 1;
         cpu_workers_run(bands * job->pieces_per_row, SIZE_MAX, move_pieces, job);
     }
-    cpu_stream_leave(stream);
+    cpu_turn_end(stream);
     return MC_OK;
 }
 

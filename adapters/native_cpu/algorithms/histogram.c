@@ -200,6 +200,5 @@ mc_status adapter_histogram(mc_queue *queue, const kit_histogram_job *whole)
     } else if (job.size == 1 || (job.stride && channel->n >= job.thread_stride / 2)) {
         job.tables = own_tables;
     }
-    cpu_in_turn(queue, count_all, &job);
-    return kit_work_end(&work, MC_OK);
+    return kit_work_end(&work, cpu_in_turn(queue, count_all, &job));
 }

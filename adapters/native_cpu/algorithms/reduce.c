@@ -72,8 +72,7 @@ static mc_status run(mc_queue *queue, const mc_op *op, reduction *job)
     uint64_t totals[MAX_PIECES];
     job->totals = totals;
     cpu_operator_init(&job->op, op);
-    cpu_in_turn(queue, reduce, job);
-    return MC_OK;
+    return cpu_in_turn(queue, reduce, job);
 }
 
 mc_status adapter_reduce(mc_queue *queue, const kit_reduce_job *job)

@@ -46,6 +46,5 @@ mc_status adapter_scan(mc_queue *queue, const kit_scan_job *job)
     self.mode.exclusive = job->options.exclusive;
     self.mode.streaming = job->n * self.op.out_size >= CPU_STREAMING_BYTES && job->in != job->out;
     self.mode.ahead = cpu_chain_ahead(job->n * self.op.in_size, CPU_TILE_BYTES);
-    cpu_in_turn(queue, scan, &self);
-    return MC_OK;
+    return cpu_in_turn(queue, scan, &self);
 }

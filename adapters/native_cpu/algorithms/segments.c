@@ -200,6 +200,5 @@ mc_status adapter_segmented_reduce(mc_queue *queue, const kit_segmented_reduce_j
     uint64_t word = self.op.fold->size == 4 ? self.identity << 32 | self.identity : self.identity;
     for (size_t i = 0, n = cpu_least(job->segments, CPU_BLOCK); i < n; i++)
         memcpy(identities.bytes + i * sizeof word, &word, sizeof word);
-    cpu_in_turn(queue, reduce_segments, &self);
-    return MC_OK;
+    return cpu_in_turn(queue, reduce_segments, &self);
 }

@@ -193,8 +193,7 @@ static mc_status run(mc_queue *queue, selection *job)
 {
     size_t row = row_size(job);
     if (job->n * row < CPU_PARALLEL_BYTES || row * CPU_BLOCK > 8 * CPU_TILE_BYTES) {
-        cpu_in_turn(queue, select_items, job);
-        return MC_OK;
+        return cpu_in_turn(queue, select_items, job);
     }
     kit_work work = {.queue = queue};
     /* Long inputs have tiles to spare, and longer ones meet at the chain less often. */
@@ -202,8 +201,7 @@ static mc_status run(mc_queue *queue, selection *job)
     job->tile_items = kit_divide_up(tile_bytes, row * CPU_BLOCK) * CPU_BLOCK;
     job->ahead = cpu_chain_ahead(job->n * row, job->tile_items);
     KIT_TRY(kit_work_scratch(&work, cpu_workers_count(), job->tile_items * row, &job->buffers));
-    cpu_in_turn(queue, select_items, job);
-    return kit_work_end(&work, MC_OK);
+    return kit_work_end(&work, cpu_in_turn(queue, select_items, job));
 }
 
 mc_status adapter_select(mc_queue *queue, const kit_select_job *job)

@@ -19,14 +19,15 @@ struct cpu_chain {
     alignas(64) atomic_size_t passed;  /* items whose tiles have left; releases what those did */
 };
 
-void cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data)
+mc_status cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data)
 {
+    KIT_TRY(cpu_turn_begin(queue->stream));
     uint64_t float_mode = cpu_float_mode();
     if (float_mode != CPU_DEFAULT_FLOAT_MODE) cpu_set_float_mode(CPU_DEFAULT_FLOAT_MODE);
-    cpu_stream_enter(queue->stream);
     algorithm(data);
-    cpu_stream_leave(queue->stream);
+    cpu_turn_end(queue->stream);
     if (float_mode != CPU_DEFAULT_FLOAT_MODE) cpu_set_float_mode(float_mode);
+    return MC_OK;
 }
 
 /* The pool hands units out in no order, so each one only stands for the next tile. */

@@ -21,7 +21,7 @@ static inline size_t cpu_least(size_t a, size_t b)
 }
 
 /* Runs an algorithm on the calling thread, in the queue's order and with the default rounding. */
-void cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data);
+mc_status cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data);
 
 typedef struct cpu_chain cpu_chain;
 

@@ -1,5 +1,6 @@
 #include "launch.h"
 
+#include "fault.h"
 #include "group.h"
 #include "module.h"
 #include "slots.h"
@@ -25,15 +26,16 @@ static void run_groups(void *data, cpu_share *share)
     const mc_cpu_summary *program = job->function->program;
     mc_cpu_entry *entry = job->function->entry;
     mc_cpu_call own = job->model, *call = &own;
-    if (program->mc_barriers && own.mc_items > 1) {
-        bool helping = cpu_share_index(share) != 0;
-        mc_status status = cpu_group_prepare(&own, entry, helping, &call);
-        if (!helping) job->status = status;
-        if (status != MC_OK) return;
-    }
+    bool helping = cpu_share_index(share) != 0;
+    mc_status status = cpu_fault_prepare();
+    if (status == MC_OK && program->mc_barriers && own.mc_items > 1)
+        status = cpu_group_prepare(&own, entry, helping, &call);
+    if (!helping) job->status = status;
+    if (status != MC_OK) return;
+
     bool took_part = false;
     for (size_t first, end; cpu_share_claim(share, &first, &end); took_part = true)
-        entry(call, first, end, 0, own.mc_items);
+        if (!cpu_fault_run(entry, call, first, end)) return;
     if (took_part && program->mc_sign_off) program->mc_sign_off();
 }
 
@@ -43,8 +45,9 @@ mc_status cpu_stream_launch(mc_stream *stream, mc_function *function, size_t gro
     launch job = {
         .function = function,
         .model = {.mc_args = args, .mc_groups = groups, .mc_items = (uint32_t)group_size}};
-    cpu_stream_enter(stream);
+    KIT_TRY(cpu_turn_begin(stream));
     cpu_workers_run(groups, ITEMS_PER_RUN / group_size, run_groups, &job);
-    cpu_stream_leave(stream);
-    return job.status;
+    cpu_turn_end(stream);
+    KIT_TRY(job.status);
+    return cpu_require_working();
 }

@@ -50,16 +50,16 @@ static sort_job job_of(mc_order order, sort_arrays arrays, const uint64_t *whole
 static mc_status sort_in_turns(kit_work *work, const sort_job *job)
 {
     mc_stream *stream = work->queue->stream;
-    cpu_stream_enter(stream);
+    KIT_TRY(cpu_turn_begin(stream));
     bool done = !offsets_are_valid(job) || sort_without_scratch(job);
-    cpu_stream_leave(stream);
+    cpu_turn_end(stream);
     if (done) return MC_OK;
 
     char *scratch;
     KIT_TRY(kit_work_scratch(work, sort_by_digits_scratch(job), 1, &scratch));
-    cpu_stream_enter(stream);
+    KIT_TRY(cpu_turn_begin(stream));
     if (offsets_are_valid(job)) sort_by_digits(job, scratch);
-    cpu_stream_leave(stream);
+    cpu_turn_end(stream);
     return MC_OK;
 }
 
@@ -86,9 +86,10 @@ mc_status adapter_top_k(mc_queue *queue, const kit_top_k_job *job)
     kit_work work = {.queue = queue};
     char *scratch;
     KIT_TRY(kit_work_scratch(&work, sort_top_scratch(&ours), 1, &scratch));
-    cpu_stream_enter(queue->stream);
+    mc_status status = cpu_turn_begin(queue->stream);
+    if (status != MC_OK) return kit_work_end(&work, status);
     sort_top(&ours, job->k, arrays_of(job->order, job->out_keys, job->out_values, job->value_size),
              scratch);
-    cpu_stream_leave(queue->stream);
+    cpu_turn_end(queue->stream);
     return kit_work_end(&work, MC_OK);
 }
