@@ -142,7 +142,8 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream)
     return MC_OK;
 }
 
-mc_status kit_device_wait_where(mc_device *device, bool (*wanted)(const mc_queue *queue))
+static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue *queue),
+                               mc_status (*wait)(mc_queue *queue))
 {
     mc_status status = MC_OK;
     kit_lock();
@@ -150,7 +151,7 @@ mc_status kit_device_wait_where(mc_device *device, bool (*wanted)(const mc_queue
         if (wanted && !wanted(queue)) continue;
         queue->waiters++;
         kit_unlock();
-        mc_status waited = kit_queue_capture_id(queue) ? MC_OK : timeline_wait(queue);
+        mc_status waited = kit_queue_capture_id(queue) ? MC_OK : wait(queue);
         if (waited != MC_OK) status = waited;
         kit_lock();
         if (--queue->waiters == 0) kit_wake();
@@ -161,5 +162,12 @@ mc_status kit_device_wait_where(mc_device *device, bool (*wanted)(const mc_queue
 
 mc_status kit_device_wait(mc_device *device)
 {
-    return kit_device_wait_where(device, NULL);
+    mc_status status = wait_for_each(device, NULL, timeline_wait);
+    if (status != MC_OK) kit_device_drain_where(device, NULL); /* the caller may free regardless */
+    return status;
+}
+
+mc_status kit_device_drain_where(mc_device *device, bool (*wanted)(const mc_queue *queue))
+{
+    return wait_for_each(device, wanted, timeline_drain);
 }

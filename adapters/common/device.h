@@ -31,8 +31,9 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream);
 /* Waits for the work queued so far on every queue of the device that is not being captured. */
 mc_status kit_device_wait(mc_device *device);
 
-/* The same for just the queues that are `wanted`, which is called under kit_lock. */
-mc_status kit_device_wait_where(mc_device *device, bool (*wanted)(const mc_queue *queue));
+/* The same before memory is given back, so a lost device is no failure. Unless `wanted` is NULL, it
+ * picks the queues, under kit_lock. */
+mc_status kit_device_drain_where(mc_device *device, bool (*wanted)(const mc_queue *queue));
 
 /* Makes the device's pools return their idle memory to the driver. Call it with no lock held, and
  * try once more, before reporting that the driver is out of memory. */

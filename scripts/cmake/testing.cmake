@@ -27,9 +27,10 @@ set(MC_TEST_TIMEOUT 120 CACHE STRING "Seconds after which one Criterion test fai
 
 # Caches stay in the build tree, and the caller's own settings stay out. Without abort_on_error,
 # Criterion passes a test that leaks. When it intercepts __tls_get_addr, LeakSanitizer can misjudge
-# the thread-local storage of a loaded program and crash at exit.
+# the thread-local storage of a loaded program and crash at exit. Pools go without marks, so that
+# sanitizers see their caches at work and their figures stay the same; tests/faults turns marks on.
 set(MC_TEST_ENVIRONMENT
-  MC_ADAPTERS= MC_ADAPTER_PATH= MC_LAYERS=
+  MC_ADAPTERS= MC_ADAPTER_PATH= MC_LAYERS= MC_POOL_MARKS=off
   MC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/kernels
   POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
   ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:intercept_tls_get_addr=0

@@ -7,6 +7,7 @@
 #include "extent.h"
 #include "hold.h"
 #include "interop.h"
+#include "marks.h"
 #include "order.h"
 #include "place.h"
 
@@ -46,7 +47,7 @@ static mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, si
     if (!request->lane) return kit_fail_host_memory();
     if (size <= LARGEST_SLOT && why != FOR_RESERVE && pool->roomy) {
         request->arena = ARENA_SMALL;
-        choose_slab(request, why);
+        if (!pool->marked) choose_slab(request, why);
     }
     return request_reuse(request) ? MC_OK : place(request);
 }
@@ -78,8 +79,17 @@ static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t 
     return true;
 }
 
+static mc_status try_marked(mc_pool *pool, size_t size, size_t alignment, void **ptr)
+{
+    pool_request request;
+    KIT_TRY(serve(&request, pool, NULL, marks_footprint(pool, size), alignment, FOR_CALLER));
+    *ptr = marks_lend(request.extent, size);
+    return MC_OK;
+}
+
 static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
 {
+    if (UNLIKELY(pool->marked)) return try_marked(pool, size, alignment, ptr);
     bool cacheable = size <= LARGEST_SLOT && pool->roomy &&
                      slab_class_is_aligned(slab_class_of(size), alignment);
     pool_cache *cache = cacheable ? cache_open(pool, queue) : NULL;
@@ -115,7 +125,8 @@ OUT_OF_LINE static mc_status allocate_locked(mc_pool *pool, mc_queue *queue, uin
 static mc_status reserve(mc_pool *pool, size_t size)
 {
     pool_request request;
-    mc_status status = size ? serve(&request, pool, NULL, size, GRAIN, FOR_RESERVE) : MC_OK;
+    size_t footprint = marks_footprint(pool, size);
+    mc_status status = size ? serve(&request, pool, NULL, footprint, GRAIN, FOR_RESERVE) : MC_OK;
     if (status == MC_ERROR_OUT_OF_MEMORY) exhaustion_explain(pool, size);
     if (status != MC_OK || !size) return status;
     pool_block block = block_from(&request);
@@ -183,9 +194,9 @@ static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, si
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
     if (size <= LARGEST_SLOT) {
         /* Packed slots are aligned to their size if that is a power of two. */
-        if (size < alignment && alignment <= LARGEST_PACKED) size = alignment;
+        if (size < alignment && alignment <= LARGEST_PACKED && !pool->marked) size = alignment;
         if (!capture && take_from_any_cache(pool, queue, size, alignment, ptr)) return MC_OK;
-    } else if (LIKELY(!capture && alignment == GRAIN &&
+    } else if (LIKELY(!capture && alignment == GRAIN && !pool->marked &&
                       take_large_plainly(pool, queue, size, ptr))) {
         return MC_OK;
     }

@@ -63,4 +63,10 @@ static inline size_t block_size(const pool_block *block)
     return block->extent ? block->extent->size : slab_class_size[block->slab->size_class];
 }
 
+/* What the user may touch of a live block. */
+static inline size_t block_usable_size(const pool_block *block)
+{
+    return block_pool(block)->marked ? block->extent->asked : block_size(block);
+}
+
 #endif

@@ -5,6 +5,7 @@
 #include "depot.h"
 #include "extent.h"
 #include "hold.h"
+#include "marks.h"
 #include "memory/peers.h"
 #include "order.h"
 #include "region.h"
@@ -32,12 +33,13 @@ static mc_status undo(mc_status status, mc_pool *pool, mc_queue *queue, void *pt
 static mc_status zero(mc_pool *pool, mc_queue *queue, void *ptr, size_t size)
 {
     static const uint32_t pattern = 0;
-    size = round_up(size, sizeof pattern);
+    size_t unit = pool->marked ? 1 : sizeof pattern;
+    size = round_up(size, unit);
     if (queue && !is_due_on_return(pool, queue))
-        return kit_backend.stream_fill(queue->stream, ptr, &pattern, sizeof pattern, size);
+        return kit_backend.stream_fill(queue->stream, ptr, &pattern, unit, size);
     mc_stream *stream;
     KIT_TRY(kit_service_stream(pool->depot->device, &stream));
-    KIT_TRY(kit_backend.stream_fill(stream, ptr, &pattern, sizeof pattern, size));
+    KIT_TRY(kit_backend.stream_fill(stream, ptr, &pattern, unit, size));
     return kit_backend.stream_sync(stream);
 }
 
@@ -138,9 +140,11 @@ static mc_status try_in_place(resizing *job)
     pool_block block;
     KIT_TRY(block_at(job->pool->depot, job->old, &block));
     if (block_pool(&block) != job->pool) return pool_refuse_other_pool();
-    job->old_size = block_size(&block);
+    job->old_size = block_usable_size(&block);
+    size_t footprint = marks_footprint(job->pool, job->size);
     job->in_place = (uintptr_t)job->old % job->alignment == 0 &&
-                    resize(&block, job->queue, job->captured, job->size);
+                    resize(&block, job->queue, job->captured, footprint);
+    if (job->in_place && job->pool->marked) marks_resize(block.extent, job->size);
     return MC_OK;
 }
 

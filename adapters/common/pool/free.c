@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "depot.h"
 #include "hold.h"
+#include "marks.h"
 #include "memory/peers.h"
 #include "order.h"
 
@@ -20,6 +21,10 @@ OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *on
     mc_pool *pool = block_pool(&block);
     if (only && pool != only) return pool_refuse_other_pool();
     KIT_TRY(block_take_back(&block, &held));
+    if (UNLIKELY(pool->marked)) {
+        marks_release(block.extent);
+        return MC_OK;
+    }
     if (UNLIKELY(held || capture)) {
         hold_release(&block, queue, capture);
         return MC_OK;

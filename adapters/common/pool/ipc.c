@@ -47,7 +47,7 @@ static mc_status export_block(mc_device *device, const void *ptr, mc_ipc_handle 
     handle_contents contents = {.version = HANDLE_VERSION,
                                 .chunk_size = chunk->size,
                                 .offset = (uintptr_t)ptr - (uintptr_t)chunk->base,
-                                .size = block_size(&block)};
+                                .size = block_usable_size(&block)};
     strncpy(contents.adapter, kit_backend.name, sizeof contents.adapter - 1);
     KIT_TRY(kit_backend.raw_export(device->context, chunk->base, chunk->size, &contents.raw));
     contents.checksum = checksum_of(&contents);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cache.h"
+#include "checker.h"
 #include "depot.h"
 #include "extent.h"
 #include "order.h"
@@ -16,16 +17,22 @@
 /* A slab of every class takes a third of this. */
 #define ROOMY_BYTES (32 * MIB)
 
-static bool always_chunks;
+static bool always_chunks, never_marked;
+
+static mc_status read_switch(const char *name, const char *usual, const char *other, bool *is_other)
+{
+    const char *value = getenv(name);
+    if (!value || !*value || strcasecmp(value, usual) == 0) return MC_OK;
+    *is_other = strcasecmp(value, other) == 0;
+    if (*is_other) return MC_OK;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "%s is \"%s\", not %s or %s", name, value, usual,
+                    other);
+}
 
 mc_status pool_read_environment(void)
 {
-    const char *growth = getenv("MC_POOL_GROWTH");
-    if (!growth || !*growth || strcasecmp(growth, "pages") == 0) return MC_OK;
-    always_chunks = strcasecmp(growth, "chunks") == 0;
-    if (always_chunks) return MC_OK;
-    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "MC_POOL_GROWTH is \"%s\", not pages or chunks",
-                    growth);
+    KIT_TRY(read_switch("MC_POOL_GROWTH", "pages", "chunks", &always_chunks));
+    return read_switch("MC_POOL_MARKS", "on", "off", &never_marked);
 }
 
 void pool_set_limit(mc_pool *pool, uint64_t limit)
@@ -69,6 +76,8 @@ void pool_start(mc_pool *pool, pool_depot *depot, const mc_pool_options *options
     pool->anchored =
         pool->ordered && device->coarse_grained && device->type != MC_DEVICE_CPU && !pool->fixed;
     pool->page = grows_by_pages(device, options) ? larger(device->page_bytes, SMALLEST_PAGE) : 0;
+    pool->marked =
+        device->host_memory && device->synchronous && !never_marked && checker_is_present();
     pool->threshold = UINT64_MAX;
     lane_start(&pool->clean, pool, NULL);
     for (pool_extent *nobody = pool->nobody; nobody < pool->nobody + 2; nobody++)
@@ -204,6 +213,7 @@ static mc_status destroy(mc_pool *pool)
     while (!LIST_EMPTY(&pool->regions))
         KIT_TRY(region_release(LIST_FIRST(&pool->regions)));
     cache_end_for_pool(pool);
+    slab_free_retired(pool->depot);
     while (!LIST_EMPTY(&pool->lanes))
         lane_destroy(LIST_FIRST(&pool->lanes));
     discard(pool);

@@ -16,11 +16,12 @@ static mc_status get(mc_pool *pool, mc_pool_key key, uint64_t *value)
     const uint64_t values[] = {
         [MC_POOL_LIMIT_BYTES] = pool->limit,
         [MC_POOL_LIVE_BLOCKS] = live_blocks,
-        [MC_POOL_LIVE_BYTES] = pool->live_bytes,
+        [MC_POOL_LIVE_BYTES] = pool->marked ? pool->marks.live_bytes : pool->live_bytes,
         [MC_POOL_RESERVED_BYTES] = pool->reserved_bytes,
         [MC_POOL_PEAK_RESERVED_BYTES] = pool->peak_reserved_bytes,
         [MC_POOL_DRIVER_CALLS] = pool->driver_calls,
-        [MC_POOL_PEAK_LIVE_BYTES] = pool->peak_live_bytes,
+        [MC_POOL_PEAK_LIVE_BYTES] =
+            pool->marked ? pool->marks.peak_live_bytes : pool->peak_live_bytes,
         [MC_POOL_RELEASE_THRESHOLD_BYTES] = pool->threshold,
     };
     if ((size_t)key >= sizeof values / sizeof *values)
@@ -55,6 +56,7 @@ static mc_status set(mc_pool *pool, mc_pool_key key, uint64_t value)
     } else if (key == MC_POOL_PEAK_LIVE_BYTES && !value) {
         cache_count_live(pool);
         pool->peak_live_bytes = pool->live_bytes;
+        pool->marks.peak_live_bytes = pool->marks.live_bytes;
     } else {
         return kit_fail(MC_ERROR_INVALID_ARGUMENT,
                         "only the limit and the threshold can be set, and the peaks to 0");
@@ -75,7 +77,7 @@ static mc_status describe(mc_device *device, const void *ptr, mc_block_info *inf
     KIT_TRY(block_around(device->depot, ptr, &block));
     mc_pool *pool = block_pool(&block);
     *info = (mc_block_info){pool, device, pool->spec.kind, (void *)block_start(&block),
-                            block_size(&block)};
+                            block_usable_size(&block)};
     return MC_OK;
 }
 
@@ -92,7 +94,7 @@ static mc_status measure(pool_depot *depot, const void *ptr, size_t *size)
     if (!ptr) return MC_OK;
     pool_block block;
     KIT_TRY(block_at(depot, ptr, &block));
-    *size = block_size(&block);
+    *size = block_usable_size(&block);
     return MC_OK;
 }
 

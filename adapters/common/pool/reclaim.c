@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "depot.h"
 #include "hold.h"
+#include "marks.h"
 #include "order.h"
 #include "pool.h"
 #include "region.h"
@@ -11,6 +12,7 @@
 static bool settle(pool_depot *depot, mc_pool *pool)
 {
     hold_settle_graphs(depot);
+    marks_end_quarantine(depot, pool);
     mc_queue *queue;
     TAILQ_FOREACH (queue, &depot->queues, timeline.link)
         order_settle(queue, pool);
@@ -25,7 +27,7 @@ mc_status reclaim_pending(pool_depot *depot, mc_pool *pool, bool keep_lock)
 {
     for (int round = 0; settle(depot, pool) && round < 2; round++) {
         if (!keep_lock) depot_unlock(depot);
-        mc_status status = kit_device_wait_where(depot->device, timeline_is_behind);
+        mc_status status = kit_device_drain_where(depot->device, timeline_is_behind);
         if (!keep_lock) depot_lock(depot);
         /* A stream that a capture elsewhere forbids waiting for keeps its blocks. */
         if (status != MC_ERROR_INVALID_ARGUMENT) KIT_TRY(status);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "checker.h"
 #include "extent.h"
 
 #define SHORTEST_RANGE_BYTES (16 * MIB)
@@ -16,9 +17,10 @@ static mc_context *context_of(const mc_pool *pool)
     return pool->depot->device->context;
 }
 
-static void count_obtained(pool_region *region, size_t size)
+static void count_obtained(pool_region *region, const void *start, size_t size)
 {
     mc_pool *pool = region->pool;
+    if (pool->marked) checker_forbid((uintptr_t)start, size);
     pool->arena_bytes[region->edge.arena] += size;
     pool->reserved_bytes += size;
     pool->peak_reserved_bytes = larger(pool->peak_reserved_bytes, pool->reserved_bytes);
@@ -107,6 +109,7 @@ static mc_status acquire_chunk(mc_pool *pool, size_t size, void **base)
 
 static mc_status return_chunk(mc_pool *pool, void *base, size_t size)
 {
+    if (pool->marked) checker_allow((uintptr_t)base, size);
     if (pool->fixed) return MC_OK;
     pool->driver_calls++;
     if (!pool->source.release)
@@ -120,7 +123,7 @@ static mc_status adopt_chunk(mc_pool *pool, pool_arena arena, void *base, size_t
 {
     pool_region *region;
     KIT_TRY(create(pool, arena, base, size, 0, &region));
-    count_obtained(region, size);
+    count_obtained(region, base, size);
     *extent = append_clean(region, size);
     return MC_OK;
 }
@@ -274,7 +277,7 @@ mc_status region_back(const pool_extent *extent)
             count_call(pool, kit_backend.range_map(context_of(pool), &pool->spec,
                                                    page_address(region, page), size, pool->page)));
         flip_pages(region, page, stop);
-        count_obtained(region, size);
+        count_obtained(region, page_address(region, page), size);
     }
     return MC_OK;
 }
@@ -293,6 +296,7 @@ static mc_status unmap_idle(const pool_extent *extent, uint64_t keep_bytes)
             size += pool->page;
         if (size) {
             pool->driver_calls++;
+            if (pool->marked) checker_allow((uintptr_t)page_address(region, page), size);
             KIT_TRY(kit_backend.range_unmap(context_of(pool), page_address(region, page), size));
             flip_pages(region, page, end);
             count_returned(region, size);

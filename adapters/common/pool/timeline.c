@@ -22,6 +22,18 @@ mc_status timeline_wait(mc_queue *queue)
     return MC_OK;
 }
 
+/* One failure may be a passing one. A device that fails twice runs no more work. */
+mc_status timeline_drain(mc_queue *queue)
+{
+    uint64_t epoch = atomic_fetch_add(&queue->timeline.epoch, 1);
+    if (kit_backend.stream_sync(queue->stream) != MC_OK) {
+        mc_status again = kit_backend.stream_sync(queue->stream);
+        if (again != MC_ERROR_DEVICE) KIT_TRY(again);
+    }
+    finish(&queue->timeline, epoch);
+    return MC_OK;
+}
+
 /* A marker that lands in a capture says nothing about earlier work, and asking after it would ruin
  * the capture. Another thread may begin one at any time, hence the second look. */
 static bool mark(mc_queue *queue)

@@ -57,4 +57,7 @@ bool timeline_precede(mc_queue *queue, mc_queue *follower);
 bool timeline_is_behind(const mc_queue *queue);
 mc_status timeline_wait(mc_queue *queue);
 
+/* A wait before memory is given back, which also succeeds once the device is lost. */
+mc_status timeline_drain(mc_queue *queue);
+
 #endif

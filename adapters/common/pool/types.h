@@ -53,7 +53,7 @@ typedef struct pool_slab pool_slab;
 typedef struct pool_lane pool_lane;
 typedef struct pool_cache pool_cache;
 
-typedef enum { EXTENT_UNUSED, EXTENT_LIVE, EXTENT_HELD, EXTENT_SLAB } extent_use;
+typedef enum { EXTENT_UNUSED, EXTENT_LIVE, EXTENT_HELD, EXTENT_MARKED, EXTENT_SLAB } extent_use;
 
 typedef struct fit_link {
     struct fit_link *next, *previous;
@@ -69,15 +69,16 @@ struct pool_extent {
     pool_extent *before, *after; /* by address, in a ring through the region's edge */
     pool_lane *lane;             /* set exactly while it is free */
     fit_link in_bin;
-    pool_extent *next_waiting; /* among the deferred, or the spare records */
+    pool_extent *next_waiting; /* among the deferred, the quarantined or the spare records */
     pool_region *region;
     union {
         uint64_t epoch;  /* free: work up to this epoch of the lane's queue may use it */
         pool_slab *slab; /* EXTENT_SLAB */
+        size_t asked;    /* EXTENT_MARKED: the block's own bytes */
     };
     uint16_t bin;
     uint8_t arena;
-    uint8_t use;      /* an extent_use; EXTENT_HELD is live, with a hold */
+    uint8_t use;      /* an extent_use; held and marked ones are live too */
     bool is_frontier; /* the edge of a range, which can move up */
 };
 
@@ -137,6 +138,13 @@ struct pool_lane {
     fit_index extents[ARENA_COUNT];
 };
 
+/* Of a marked pool; see marks.h. */
+typedef struct {
+    int64_t live_bytes, peak_live_bytes; /* as asked for, which is what users are told */
+    uint64_t quarantined_bytes;
+    pool_extent *oldest, *newest; /* in quarantine; valid while there are such bytes */
+} pool_marks;
+
 typedef struct extent_batch extent_batch;
 
 struct mc_pool {
@@ -150,6 +158,7 @@ struct mc_pool {
     bool fixed;       /* it lives in the caller's memory */
     bool prepaid;     /* the large arena has memory that was meant for blocks of all sizes */
     bool roomy;       /* slabs and a second arena waste little of what it may hold */
+    bool marked;      /* a memory checker is told of its blocks */
     size_t page;      /* 0 if it grows by chunks */
 
     uint64_t limit, threshold, largest_block;
@@ -162,6 +171,7 @@ struct mc_pool {
 
     mc_out_of_memory_callback *on_out_of_memory;
     void *callback_data;
+    pool_marks marks;
 
     pool_extent nobody[2]; /* stand in for neighbours that are not free; each alone in bin 0 */
     pool_extent *spare_extents;
