@@ -57,10 +57,9 @@ mc_status kit_event_record(mc_event *event, mc_queue *queue)
 static bool driver_can_order(mc_queue *queue, const mc_event *event)
 {
     if (!kit_owns(event)) return false;
-    if (event->device == queue->device) return true;
+    if (event->device != queue->device && !queue->device->description.shares_markers) return false;
     /* A graph cannot follow work outside it, but the host can wait for that now. */
-    return queue->device->description.shares_markers &&
-           (event->captured || !kit_queue_capture_id(queue));
+    return event->captured || !kit_queue_capture_id(queue);
 }
 
 static mc_status follow(mc_queue *queue, mc_event *event)
@@ -76,14 +75,29 @@ mc_status kit_queue_wait_event(mc_queue *queue, mc_event *event)
     return kit_finish(follow(queue, event), "mc_queue_wait_event");
 }
 
+/* The driver would refuse too, and spoil the capture. */
+static mc_status require_outside_graph(const mc_event *event)
+{
+    if (!event->captured) return MC_OK;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT,
+                    "the event's record was captured into a graph, so only queues can follow it");
+}
+
+static mc_status wait_for(mc_event *event)
+{
+    KIT_TRY(require_outside_graph(event));
+    return kit_backend.marker_sync(event->marker);
+}
+
 mc_status kit_event_wait(mc_event *event)
 {
-    return kit_finish(kit_backend.marker_sync(event->marker), "mc_event_wait");
+    return kit_finish(wait_for(event), "mc_event_wait");
 }
 
 static mc_status query(mc_event *event, bool *finished)
 {
     KIT_REQUIRE(finished);
+    KIT_TRY(require_outside_graph(event));
     return kit_backend.marker_query(event->marker, finished);
 }
 
@@ -101,8 +115,8 @@ static mc_status measure(mc_event *start, mc_event *end, double *seconds)
     if (!start->recorded || !end->recorded)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "%s was never recorded",
                         start->recorded ? "end" : "start");
-    KIT_TRY(kit_backend.marker_sync(start->marker));
-    KIT_TRY(kit_backend.marker_sync(end->marker));
+    KIT_TRY(wait_for(start));
+    KIT_TRY(wait_for(end));
     return kit_backend.marker_elapsed(start->marker, end->marker, seconds);
 }
 

@@ -18,6 +18,16 @@ mc_status context_create(const gpu_facts *gpu, CUcontext handle, mc_context **co
     return MC_OK;
 }
 
+/* Creating a context allocates, which a capture on another GPU would object to. */
+static mc_status retain_primary(const gpu_facts *gpu, CUcontext *handle)
+{
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    bool relaxed = cu.ThreadExchangeStreamCaptureMode(&mode) == CUDA_SUCCESS;
+    mc_status status = CU(DevicePrimaryCtxRetain, handle, gpu->device);
+    if (relaxed) cu.ThreadExchangeStreamCaptureMode(&mode);
+    return status;
+}
+
 /* The reference is kept for good, since pools are. The atomic publishes the driver's context. */
 mc_status context_handle(mc_context *context, CUcontext *handle)
 {
@@ -25,7 +35,7 @@ mc_status context_handle(mc_context *context, CUcontext *handle)
     *handle = atomic_load_explicit(&context->handle, memory_order_acquire);
     if (*handle) return MC_OK;
 
-    KIT_TRY(CU(DevicePrimaryCtxRetain, handle, context->gpu->device));
+    KIT_TRY(retain_primary(context->gpu, handle));
     bool retained_twice = atomic_exchange(&context->handle, *handle) != NULL;
     if (retained_twice) cu.DevicePrimaryCtxRelease(context->gpu->device);
     return MC_OK;

@@ -30,14 +30,18 @@ static mc_status end_copy(stream_view view, copy_ends ends)
     return must_wait(ends) ? CU(StreamSynchronize, view.handle) : MC_OK;
 }
 
-/* Without peer access, only cuMemcpyPeerAsync reaches another GPU's mapped memory. */
+/* Without peer access, only cuMemcpyPeerAsync reaches another GPU's mapped memory, and it takes
+ * device memory at both ends. */
 mc_status cuda_stream_copy_peer(mc_stream *stream, void *to, mc_context *peer, const void *from,
                                 size_t size)
 {
     ENTER_STREAM(stream, TO_WORK, view);
     copy_ends ends;
     KIT_TRY(begin_copy(view, to, from, &ends));
-    if (peer != stream->context && ends.to == MEMORY_DEVICE && ends.from == MEMORY_DEVICE) {
+    if (peer != stream->context && ends.from == MEMORY_DEVICE) {
+        if (ends.to != MEMORY_DEVICE)
+            return kit_fail(MC_ERROR_UNSUPPORTED,
+                            "only its own GPU brings that memory to the host");
         CUcontext to_context;
         CUcontext from_context;
         KIT_TRY(context_handle(stream->context, &to_context));

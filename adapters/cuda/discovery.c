@@ -30,7 +30,9 @@ static mc_status learn_facts(gpu_facts *gpu)
     gpu->manages_memory =
         ATTRIBUTE(gpu, MANAGED_MEMORY) && ATTRIBUTE(gpu, CONCURRENT_MANAGED_ACCESS);
     gpu->shares_memory = ATTRIBUTE(gpu, IPC_EVENT_SUPPORTED);
-    gpu->maps_for_rdma = ATTRIBUTE(gpu, GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED);
+    /* cuMemCreate fails where RDMA is asked for in vain, as on GeForce, so both must agree. */
+    gpu->maps_for_rdma = ATTRIBUTE(gpu, GPU_DIRECT_RDMA_SUPPORTED) &&
+                         ATTRIBUTE(gpu, GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED);
     if (ATTRIBUTE(gpu, VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED))
         gpu->page_bytes = mapping_page_bytes(gpu);
     return MC_OK;

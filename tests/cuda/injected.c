@@ -208,6 +208,18 @@ Test(two_gpus, a_copy_from_a_captured_queue_is_refused_and_spoils_nothing)
     OK(mc_queue_destroy(other));
 }
 
+Test(failing, memory_can_be_freed_after_every_code_that_ends_a_context)
+{
+    /* Those whose entry in cuda.h asks for a new process or a new context. */
+    static const int codes[] = {226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++) {
+        void *block;
+        OK(mc_memory_alloc(device, MC_MEMORY_DEVICE, KIB, &block));
+        mc_doubles_fail("cuMemFree", 1, codes[i]);
+        OK(mc_memory_free(device, block));
+    }
+}
+
 /* A driver that has shut down fails whichever call comes first. */
 #define AFTER_SHUTDOWN(call) (mc_doubles_fail(NULL, 1, CUDA_ERROR_DEINITIALIZED), (call))
 

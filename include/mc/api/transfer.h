@@ -15,7 +15,7 @@ MC_API mc_status mc_copy_2d(mc_queue *queue, void *to, size_t to_pitch, const vo
 
 /* Copies from one device's memory to another's, of any adapter. The copy follows the earlier work
  * of both queues, and the later work of both follows it. Between two devices, the host waits for
- * it, unless both are CUDA's. */
+ * it, unless both are CUDA's and `to` is device memory. */
 MC_API mc_status mc_copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue,
                                  const void *from, size_t size);
 

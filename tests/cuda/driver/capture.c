@@ -245,6 +245,57 @@ Test(capture, work_on_other_queues_leaves_it_valid)
     cr_assert_eq(mode, CU_STREAM_CAPTURE_MODE_GLOBAL);
 }
 
+Test(capture, the_first_use_of_another_gpu_leaves_it_valid)
+{
+    mc_queue *other;
+    mc_device *second = second_device();
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_queue_create(second, &other));
+    run_and_destroy(end_capture(stream), stream);
+    OK(mc_queue_destroy(other));
+}
+
+Test(capture, follows_an_event_from_outside_it)
+{
+    mc_queue *other;
+    mc_event *event;
+    void *from = device_block(SIZE), *to = device_block(SIZE);
+    OK(mc_queue_wait(queue));
+    OK(mc_queue_create(device, &other));
+    OK(mc_event_create(device, &event));
+    delay(stream_of(other));
+    fill_bytes(other, from, 4, SIZE);
+    OK(mc_event_record(event, other));
+
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_queue_wait_event(queue, event));
+    OK(mc_copy(queue, to, from, SIZE));
+    run_and_destroy(end_capture(stream), stream);
+    expect_bytes(queue, to, 4, SIZE);
+    OK(mc_event_destroy(event));
+    OK(mc_queue_destroy(other));
+}
+
+Test(capture, the_host_cannot_ask_about_its_events_and_leaves_it_valid)
+{
+    mc_event *event;
+    bool finished;
+    double seconds;
+    OK(mc_event_create(device, &event));
+    CUstream stream = stream_of(queue);
+    begin_capture(stream);
+    OK(mc_event_record(event, queue));
+    FAILS(mc_event_wait(event), MC_ERROR_INVALID_ARGUMENT, "captured");
+    FAILS(mc_event_query(event, &finished), MC_ERROR_INVALID_ARGUMENT, "captured");
+    FAILS(mc_event_elapsed(event, event, &seconds), MC_ERROR_INVALID_ARGUMENT, "captured");
+    run_and_destroy(end_capture(stream), stream);
+    OK(mc_event_record(event, queue));
+    OK(mc_event_wait(event));
+    OK(mc_event_destroy(event));
+}
+
 Test(capture, what_a_graph_cannot_hold_is_refused_and_leaves_it_valid)
 {
     char pageable[SIZE] = {0};

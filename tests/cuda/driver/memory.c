@@ -122,6 +122,25 @@ Test(memory, a_copy_between_gpus_needs_no_peer_access)
     OK(mc_queue_destroy(other));
 }
 
+Test(memory, a_copy_from_another_gpu_into_host_or_shared_memory_needs_no_peer_access)
+{
+    mc_queue *other;
+    void *from;
+    OK(mc_queue_create(second_device(), &other));
+    OK(mc_alloc(other, 5 * MIB, &from));
+    for (int kind = MC_MEMORY_HOST; kind <= MC_MEMORY_SHARED; kind++) {
+        if (kind == MC_MEMORY_SHARED && !supports(MC_CAN_SHARED_MEMORY)) continue;
+        void *to;
+        OK(mc_memory_alloc(device, (mc_memory_kind)kind, SIZE, &to));
+        fill_bytes(other, from, (uint8_t)kind, SIZE);
+        OK(mc_copy_between(queue, to, other, from, SIZE));
+        expect_bytes(queue, to, (uint8_t)kind, SIZE);
+        OK(mc_memory_free(device, to));
+    }
+    OK(mc_free(other, from));
+    OK(mc_queue_destroy(other));
+}
+
 Test(memory, a_peer_reaches_plain_and_mapped_memory_present_and_future)
 {
     mc_device *owner = second_device();

@@ -89,6 +89,7 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     TRY(check_device(device));
     Primary &primary = primaries[device];
     if (!primary.context) primary.context = new_context(device);
+    if (!primary.context->alive) TRY(check_unsafe_call());
     TRY(answer(context, primary.context));
     bring_to_life(*primary.context);
     primary.references++;

@@ -43,9 +43,14 @@ template <class Visit> bool for_each_piece(uint64_t address, size_t size, Visit 
     return true;
 }
 
-bool is_valid(uint64_t address, size_t size)
+// The driver finds its own way to plain allocations. Mapped memory must be granted to `user`,
+// unless that is null.
+bool is_valid(uint64_t address, size_t size, const Context *user)
 {
-    return for_each_piece(address, size, [](const Piece &, size_t) { return true; });
+    return for_each_piece(address, size, [&](const Piece &piece, size_t) {
+        return !user || !piece.mapping || piece.mapping->kind != Kind::mapped ||
+               protection(*user, *piece.mapping);
+    });
 }
 
 bool copy(uint64_t to, uint64_t from, size_t size)
@@ -85,12 +90,15 @@ struct Rows {
     uint64_t address, pitch;
 };
 
-CUresult submit_copy(CUstream handle, Rows to, Rows from, size_t width, size_t height)
+CUresult submit_copy(CUstream handle, Rows to, Rows from, size_t width, size_t height,
+                     bool names_contexts = false)
 {
     FIND_STREAM(stream, handle);
     if (width == 0 || height == 0) return CUDA_SUCCESS;
     for (Rows rows : {to, from})
-        REQUIRE(is_valid(rows.address, (height - 1) * rows.pitch + width), INVALID_VALUE);
+        REQUIRE(is_valid(rows.address, (height - 1) * rows.pitch + width,
+                         names_contexts ? nullptr : stream->context),
+                INVALID_VALUE);
     return submit(*stream, [=](Stream &runner) {
         for (size_t row = 0; row < height; row++)
             if (!copy(to.address + row * to.pitch, from.address + row * from.pitch, width))
@@ -139,8 +147,9 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
     ENTER(context);
     TRY(check_context(to_context));
     TRY(check_context(from_context));
-    REQUIRE(mapping_at(to) && mapping_at(from), INVALID_VALUE);
-    return submit_copy(stream, {to, 0}, {from, 0}, size, 1);
+    for (const Mapping *end : {mapping_at(to), mapping_at(from)})
+        REQUIRE(end && end->kind != Kind::pinned, INVALID_VALUE);
+    return submit_copy(stream, {to, 0}, {from, 0}, size, 1, true);
 }
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *order, CUstream stream)
