@@ -116,6 +116,7 @@ static mc_status describe(opencl_hardware *hardware, mc_device_description *desc
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_MAX_COMPUTE_UNITS, description->compute_units));
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_GLOBAL_MEM_SIZE, hardware->total_bytes));
     KIT_TRY(QUERY(hardware->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, hardware->max_allocation_bytes));
+    KIT_TRY(QUERY(hardware->id, CL_DEVICE_LOCAL_MEM_SIZE, description->local_bytes));
     KIT_TRY(find_max_group_size(hardware->id, &hardware->max_group_size));
     hardware->max_allocation_bytes -= OPENCL_ALIGNMENT; /* room to align the largest */
     hardware->is_cpu = type & CL_DEVICE_TYPE_CPU;

@@ -55,6 +55,8 @@ typedef struct mc_device_description {
      * units and the two sizes are upper bounds. It gives the exact description, which is constant.
      */
     const struct mc_device_description *(*refine)(void);
+
+    uint64_t local_bytes; /* that a group can share; may be 0 for 48 KiB or more */
 } mc_device_description;
 
 typedef struct {

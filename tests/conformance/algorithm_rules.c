@@ -86,6 +86,19 @@ Test(algorithm_rules, a_bad_body_or_size_fails_with_the_log)
     FAILS(mc_reduce(queue, custom_sum("a += b;"), in, 2, out), MC_ERROR_BUILD, "return");
 }
 
+Test(algorithm_rules, a_users_macros_reach_the_bodies_and_not_the_algorithm)
+{
+    uint32_t items[] = {1, 2, 3}, *array = device_block(sizeof items);
+    mc_element element = mc_custom_element("uint32_t", sizeof *items,
+                                           "#define count 10\n  #  define n(x) (x)\n"
+                                           "#ifndef MC_GLOBAL\n#define MC_GLOBAL\n#endif");
+    OK(mc_copy(queue, array, items, sizeof items));
+    OK(mc_transform(queue, mc_custom_map(element, element, "return n(x) * count;", NULL), array, 3,
+                    array));
+    download(items, array, sizeof items);
+    cr_assert(items[0] == 10 && items[1] == 20 && items[2] == 30);
+}
+
 Test(algorithm_rules, an_output_may_be_just_long_enough)
 {
     enum { N = 4096, KEPT = 64 };

@@ -7,7 +7,8 @@
 #include <string.h>
 
 #define EXPORT __attribute__((visibility("default")))
-#define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+#define REAL(function) \
+    ((__typeof__(&(function)))dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #function))
 
 enum { MAX_POSES = 8, MAX_ALLOCATIONS = 256 };
 
@@ -62,6 +63,16 @@ EXPORT cl_context clCreateContext(const cl_context_properties *properties, cl_ui
     driver.contexts_created++;
     return REAL(clCreateContext)(properties, num_devices, devices, pfn_notify, user_data,
                                  errcode_ret);
+}
+
+EXPORT cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **strings,
+                                            const size_t *lengths, cl_int *errcode_ret)
+{
+    if (!driver.takes_source)
+        return REAL(clCreateProgramWithSource)(context, count, strings, lengths, errcode_ret);
+    driver.takes_source(count, strings);
+    *errcode_ret = CL_BUILD_PROGRAM_FAILURE;
+    return NULL;
 }
 
 EXPORT cl_int clBuildProgram(cl_program program, cl_uint num_devices,

@@ -19,8 +19,9 @@ void pose(cl_device_info key, const void *value, size_t size);
 typedef struct {
     /* Set by tests. */
     bool has_no_platform;
-    bool aborts_kernels;   /* only the kernel's event tells */
-    cl_int fill_failure;   /* as from a driver that finds no memory at first use */
+    bool aborts_kernels; /* only the kernel's event tells */
+    cl_int fill_failure; /* as from a driver that finds no memory at first use */
+    void (*takes_source)(cl_uint count, const char **texts); /* and then refuses to build it */
     cl_int finish_failure; /* as from a driver whose kernel faulted */
 
     /* Read by tests. */

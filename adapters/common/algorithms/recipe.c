@@ -1,6 +1,8 @@
 #include "algorithms/recipe.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "algorithms/element.h"
@@ -92,20 +94,54 @@ static void write_element(const kit_recipe *recipe, const kit_ingredient *from, 
     write_trait(source, from->name, "IS_SIGNED", kit_type_is_signed_integer(element.type));
 }
 
-void kit_recipe_write(const kit_recipe *recipe, kit_buffer *source)
+static void write_numbers(const kit_recipe *recipe, kit_buffer *source)
 {
-    kit_print(source, "#include <mc/kernel.h>\n%s", kit_prelude_kernels);
     for (size_t i = 0; i < recipe->count; i++) {
         const kit_ingredient *ingredient = &recipe->ingredients[i];
-        if (ingredient->kind == KIT_NUMBER) {
+        if (ingredient->kind == KIT_NUMBER)
             kit_print(source, "#define %s %" PRIu64 "\n", ingredient->name, ingredient->number);
-        } else if (ingredient->kind == KIT_ELEMENT) {
+    }
+}
+
+static void write_declarations(const kit_recipe *recipe, kit_buffer *source)
+{
+    for (size_t i = 0; i < recipe->count; i++) {
+        const kit_ingredient *ingredient = &recipe->ingredients[i];
+        if (ingredient->kind == KIT_ELEMENT) {
             write_element(recipe, ingredient, source);
-        } else {
+        } else if (ingredient->kind == KIT_FUNCTION) {
             kit_print(source, "MC_HOT_FUNCTION %s\n{\n", ingredient->name);
             write_users_text(source, "body", ingredient->texts[0]);
             kit_print(source, "}\n");
         }
     }
+}
+
+/* A user's macro, such as `count`, would rewrite the algorithm's text. So each is undefined again,
+ * unless it was there before. A name that only looks like one, as in a comment, does no harm. */
+static void write_macro_guards(const kit_recipe *recipe, bool restore, kit_buffer *source)
+{
+    for (size_t i = 0; i < 2 * recipe->count; i++) {
+        const char *text = recipe->ingredients[i / 2].texts[i % 2];
+        while (text && (text = strchr(text, '#'))) {
+            char name[128];
+            if (sscanf(text++, "# define %127[A-Za-z0-9_]", name) != 1 || isdigit(name[0]))
+                continue;
+            if (restore)
+                kit_print(source, "#ifndef MC_HAD_%s\n#undef %s\n#endif\n", name, name);
+            else
+                kit_print(source, "#ifdef %s\n#define MC_HAD_%s\n#endif\n", name, name);
+        }
+    }
+}
+
+void kit_recipe_write(const kit_recipe *recipe, kit_buffer *source)
+{
+    kit_print(source, "#include <mc/kernel.h>\n");
+    write_numbers(recipe, source);
+    kit_print(source, "%s", kit_prelude_kernels);
+    write_macro_guards(recipe, false, source);
+    write_declarations(recipe, source);
+    write_macro_guards(recipe, true, source);
     kit_print(source, "#line 1 \"<algorithm>\"\n%s", recipe->text);
 }

@@ -3,9 +3,10 @@
  *
  * The build embeds each algorithms/.../NAME.kernel.h, with the files that it includes in quotes, as
  *     extern const char kit_NAME_kernels[];
- * A program is <mc/kernel.h>, kernels/prelude.kernel.h, the shape as MC_GROUP_SIZE and MC_ITEMS,
- * the recipe's ingredients in order, and that text. The user's declarations are among the
- * ingredients, so every name at file scope starts with mc_ or MC_. */
+ * A program is <mc/kernel.h>, the recipe's numbers with the shape as MC_GROUP_SIZE and MC_ITEMS,
+ * kernels/prelude.kernel.h, the other ingredients in order, and that text. The user's declarations
+ * are among them, so every name at file scope starts with mc_ or MC_. The user's macros end before
+ * the text. */
 #ifndef KIT_ALGORITHMS_RECIPE_H
 #define KIT_ALGORITHMS_RECIPE_H
 

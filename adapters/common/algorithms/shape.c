@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { SMALLEST_GROUP = 32, LARGEST_GROUP = 1024, MOST_ITEMS = 32, MOST_SERIAL_ITEMS = 1 << 20 };
+enum { MAX_TILE_BYTES = 32768 };
 
 static bool is_valid(kit_shape shape)
 {
@@ -35,6 +36,13 @@ static mc_status apply_terms(const char *terms, const char *engine, kit_shape *s
     return MC_OK;
 }
 
+/* Kernels keep padding, counters and a scan's totals beside their tile. */
+static size_t max_tile_bytes(const mc_device_description *description)
+{
+    size_t share = description->local_bytes / 4 * 3;
+    return share && share < MAX_TILE_BYTES ? share : MAX_TILE_BYTES;
+}
+
 mc_status kit_shape_for(const mc_device *device, const kit_engine *engine, size_t item_bytes,
                         kit_shape *shape)
 {
@@ -45,11 +53,12 @@ mc_status kit_shape_for(const mc_device *device, const kit_engine *engine, size_
     if (terms) KIT_TRY(apply_terms(terms, engine->name, shape));
     if (shape->group_size == 1) return MC_OK;
 
+    size_t tile_bytes = max_tile_bytes(description);
     if (item_bytes > 4) shape->items = kit_divide_up(shape->items * 4, item_bytes);
-    while (shape->items > 1 && kit_tile_items(*shape) * item_bytes > KIT_MAX_TILE_BYTES)
+    while (shape->items > 1 && kit_tile_items(*shape) * item_bytes > tile_bytes)
         shape->items--;
     while (shape->group_size > description->max_group_size ||
-           kit_tile_items(*shape) * item_bytes > KIT_MAX_TILE_BYTES)
+           kit_tile_items(*shape) * item_bytes > tile_bytes)
         shape->group_size /= 2;
     if (shape->group_size < SMALLEST_GROUP) *shape = serial;
     return MC_OK;

@@ -17,11 +17,9 @@ typedef struct {
 
 /* The engine's shape on a device. MC_TILES, such as "scan=128x12,reduce=256x16" or "*=64x4",
  * replaces the default on any kind of device. A parallel shape is then scaled down for wider items,
- * until a tile of them takes at most KIT_MAX_TILE_BYTES. */
+ * until a tile of them fits the device's local memory. */
 mc_status kit_shape_for(const mc_device *device, const kit_engine *engine, size_t item_bytes,
                         kit_shape *shape);
-
-enum { KIT_MAX_TILE_BYTES = 32768 };
 
 static inline size_t kit_tile_items(kit_shape shape)
 {

@@ -18,7 +18,7 @@ typedef struct {
     mc_type type;       /* of a scalar */
     size_t size;        /* of a user's type; 0 for a scalar */
     const char *name;   /* of a user's type; NULL for a scalar */
-    const char *source; /* declarations that bodies need, or NULL */
+    const char *source; /* declarations and macros that bodies need, or NULL */
 } mc_element;
 
 MC_INLINE mc_element mc_scalar(mc_type type)

@@ -17,7 +17,8 @@ typedef unsigned long uintptr_t;
 #include <stdint.h>
 #endif
 
-#define MC_KERNEL extern "C" __global__
+#define MC_KERNEL extern "C" __global__ MC_PORT_GROUP_BOUND
+#define MC_PORT_GROUP_BOUND /* for programs whose kernels all have one group size */
 #define MC_FUNCTION static __device__ inline
 #define MC_HOT_FUNCTION static __device__ __forceinline__
 #define MC_COLD_FUNCTION static __device__ inline

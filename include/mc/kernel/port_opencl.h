@@ -15,7 +15,8 @@ typedef ulong uint64_t;
 #define NULL 0
 #endif
 
-#define MC_KERNEL __kernel
+#define MC_KERNEL __kernel MC_PORT_GROUP_BOUND
+#define MC_PORT_GROUP_BOUND /* for programs whose kernels all have one group size */
 #define MC_FUNCTION static inline __attribute__((unused))
 #define MC_HOT_FUNCTION static inline __attribute__((always_inline, unused))
 #define MC_COLD_FUNCTION static __attribute__((noinline, unused))
@@ -43,17 +44,25 @@ typedef ulong uint64_t;
 #endif
 #define mc_port_item() mc_local_id()
 
+#if defined(__NV_CL_C_VERSION) || defined(__x86_64__) || defined(__aarch64__)
+#define MC_PORT_KNOWN_TARGET /* whose plain atomics and volatile accesses are device-wide */
+#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device)
+#define MC_PORT_DEVICE_SCOPE
+#endif
+
 /* mem_fence promises order within a group only, so each target gets its device-wide fence. */
 #if defined(__NV_CL_C_VERSION)
-#define mc_fence() asm volatile("membar.gl;" ::: "memory")
-#elif defined(__x86_64__) || defined(__aarch64__)
+#define mc_fence() __asm__ volatile("membar.gl;" ::: "memory")
+#elif defined(MC_PORT_KNOWN_TARGET)
 #define mc_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
-#elif __OPENCL_C_VERSION__ == 200 || \
-    (defined(__opencl_c_atomic_order_seq_cst) && defined(__opencl_c_atomic_scope_device))
+#elif !defined(MC_PORT_DEVICE_SCOPE)
+#define mc_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#elif __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_order_seq_cst)
 #define mc_fence() \
     atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_device)
 #else
-#define mc_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#define mc_fence() \
+    atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
 #endif
 
 /* Orders memory around an atomic. On x86-64 the atomic does that itself. */
@@ -63,18 +72,53 @@ typedef ulong uint64_t;
 #define mc_port_order() mc_fence()
 #endif
 
-#define mc_atomic_load(p) (*(volatile __global uint32_t *)(p))
-#define mc_atomic_store(p, value) ((void)(*(volatile __global uint32_t *)(p) = (value)))
-#define mc_atomic_add(p, value) atomic_add(p, (uint32_t)(value))
-#define mc_atomic_sub(p, value) atomic_sub(p, (uint32_t)(value))
-#define mc_atomic_and(p, value) atomic_and(p, (uint32_t)(value))
-#define mc_atomic_or(p, value) atomic_or(p, (uint32_t)(value))
-#define mc_atomic_xor(p, value) atomic_xor(p, (uint32_t)(value))
-#define mc_atomic_min(p, value) atomic_min(p, (uint32_t)(value))
-#define mc_atomic_max(p, value) atomic_max(p, (uint32_t)(value))
+/* From OpenCL C 2.0 on, the atomics of 1.2 promise to be atomic within a group only. */
+#ifdef MC_PORT_DEVICE_SCOPE
+#define mc_port_atomic(p) ((volatile __global atomic_uint *)(p))
+#define mc_port_update(name, p, value) \
+    atomic_fetch_##name##_explicit(mc_port_atomic(p), (uint32_t)(value), memory_order_relaxed, \
+                                   memory_scope_device)
+#define mc_atomic_exchange(p, value) \
+    atomic_exchange_explicit(mc_port_atomic(p), (uint32_t)(value), memory_order_relaxed, \
+                             memory_scope_device)
+
+MC_HOT_FUNCTION uint32_t mc_atomic_cas(volatile __global uint32_t *p, uint32_t expected,
+                                       uint32_t desired)
+{
+    atomic_compare_exchange_strong_explicit(mc_port_atomic(p), &expected, desired,
+                                            memory_order_relaxed, memory_order_relaxed,
+                                            memory_scope_device);
+    return expected;
+}
+#else
+#define mc_port_update(name, p, value) atomic_##name(p, (uint32_t)(value))
 #define mc_atomic_exchange(p, value) atomic_xchg(p, (uint32_t)(value))
 #define mc_atomic_cas(p, expected, desired) \
     atomic_cmpxchg(p, (uint32_t)(expected), (uint32_t)(desired))
+#endif
+
+#define mc_atomic_add(p, value) mc_port_update(add, p, value)
+#define mc_atomic_sub(p, value) mc_port_update(sub, p, value)
+#define mc_atomic_and(p, value) mc_port_update(and, p, value)
+#define mc_atomic_or(p, value) mc_port_update(or, p, value)
+#define mc_atomic_xor(p, value) mc_port_update(xor, p, value)
+#define mc_atomic_min(p, value) mc_port_update(min, p, value)
+#define mc_atomic_max(p, value) mc_port_update(max, p, value)
+
+/* Elsewhere a volatile load may be served for ever from a compute unit's own cache. */
+#if defined(MC_PORT_KNOWN_TARGET)
+#define mc_atomic_load(p) (*(volatile __global uint32_t *)(p))
+#define mc_atomic_store(p, value) ((void)(*(volatile __global uint32_t *)(p) = (value)))
+#elif defined(MC_PORT_DEVICE_SCOPE)
+#define mc_atomic_load(p) \
+    atomic_load_explicit(mc_port_atomic(p), memory_order_relaxed, memory_scope_device)
+#define mc_atomic_store(p, value) \
+    atomic_store_explicit(mc_port_atomic(p), (uint32_t)(value), memory_order_relaxed, \
+                          memory_scope_device)
+#else
+#define mc_atomic_load(p) mc_atomic_or((volatile __global uint32_t *)(p), 0)
+#define mc_atomic_store(p, value) ((void)mc_atomic_exchange(p, value))
+#endif
 
 #define mc_popcount(x) popcount((uint32_t)(x))
 #define mc_highest_bit(x) (31 - clz((uint32_t)(x)))

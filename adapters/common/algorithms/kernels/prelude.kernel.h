@@ -5,6 +5,16 @@
 #pragma clang diagnostic ignored "-Weverything"
 #endif
 
+/* A GPU's compiler that does not know the group size may take more registers than a group has.
+ * NVIDIA's always has enough for 256 threads. */
+#if defined(__CUDACC_VER_MAJOR__) && MC_GROUP_SIZE > 256
+#undef MC_PORT_GROUP_BOUND
+#define MC_PORT_GROUP_BOUND __launch_bounds__(MC_GROUP_SIZE)
+#elif defined(__OPENCL_C_VERSION__) && MC_GROUP_SIZE > 1
+#undef MC_PORT_GROUP_BOUND
+#define MC_PORT_GROUP_BOUND __attribute__((reqd_work_group_size(MC_GROUP_SIZE, 1, 1)))
+#endif
+
 #include "half.h"
 
 /* A body that can end without returning would give garbage, and compilers only warn of it. */
