@@ -3,9 +3,6 @@
 
 #include "stream.h"
 
-/* The kernel port matches values across a warp, which older GPUs cannot. */
-enum { OLDEST_ARCHITECTURE = 70 };
-
 struct mc_function {
     mc_function *next; /* in the module */
     CUfunction handle;

@@ -22,6 +22,9 @@
     X(GetPTXSize) \
     X(GetPTX)
 
+/* The kernel port matches values across a warp, which older GPUs cannot. */
+enum { OLDEST_ARCHITECTURE = 70 };
+
 #define NVRTC_FIELD(name) __typeof__(nvrtc##name) *name;
 
 /* An NVRTC library, and what it emits for one GPU. Architectures are written as 90 for 9.0. */

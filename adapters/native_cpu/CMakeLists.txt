@@ -1,7 +1,7 @@
 mc_add_adapter(native_cpu
   adapter.c fault.c machine.c memory.c sharing.c signals.c stream.c threads.c transfer.c workers.c
   program/compiler.c program/fibre.c program/glue.c program/group.c program/launch.c
-  program/module.c program/workshop.c)
+  program/module.c program/targets.c program/workshop.c)
 target_include_directories(mc_adapter_native_cpu PRIVATE .)
 target_link_libraries(mc_adapter_native_cpu PRIVATE ${CMAKE_DL_LIBS})
 mc_embed(mc_adapter_native_cpu cpu_prelude program/prelude.h FLATTEN)

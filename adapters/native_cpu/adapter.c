@@ -115,6 +115,9 @@ const mc_table *mc_adapter_table(void)
         SLOT(module_load),
         SLOT(module_unload),
         SLOT(module_function),
+        SLOT(targets_describe),
+        SLOT(target_compile),
+        SLOT(context_target),
     };
     return kit_complete(&table);
 }

@@ -175,4 +175,23 @@ typedef struct {
     size_t size;
 } mc_binary;
 
+/* Targets, for which mc-compile builds ahead of time. Optional, as a set. Users write a target as
+ * <adapter>:<name>; the slots see the name alone. The first two must work with no device.
+ *
+ * targets_describe  MC_ERROR_UNSUPPORTED if there is no compiler.
+ * target_compile    As `compile`, for any machine of the target. `module_load` takes the result, in
+ *                   later versions of the adapter too, or refuses it.
+ * context_target    The targets whose code may run on the device, from the best at `rank` 0. Past
+ *                   the last, the name is empty. Needs no compiler.
+ */
+typedef struct {
+    const char *defaults; /* names, separated by spaces */
+    mc_device_type type;  /* these two are as in the description of every device of a target */
+    uint32_t max_group_size;
+} mc_targets;
+
+typedef struct {
+    char text[32];
+} mc_target_name;
+
 #endif

@@ -156,7 +156,11 @@
     BACKEND(stream_publish, (mc_stream *stream)) \
     BACKEND(stream_leave, (mc_stream *stream)) \
     CALL(queue_enter, device, MC_CLEAR(queue), (mc_device *device, void *native_queue, mc_queue **queue), (device, native_queue, queue)) \
-    CALL(queue_leave, queue, MC_ACCEPT, (mc_queue *queue), (queue))
+    CALL(queue_leave, queue, MC_ACCEPT, (mc_queue *queue), (queue)) \
+    BACKEND(targets_describe, (mc_targets *targets)) \
+    BACKEND(target_compile, (const char *target, const mc_unit *unit, mc_binary *binary)) \
+    BACKEND(context_target, (mc_context *context, size_t rank, mc_target_name *target)) \
+    CALL(program_load, device, MC_CLEAR(program), (mc_device *device, const void *image, size_t size, mc_program **program), (device, image, size, program))
 /* clang-format on */
 
 #endif

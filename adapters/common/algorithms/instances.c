@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/load.h"
 #include "program/program.h"
 
 typedef struct instance {
@@ -103,7 +104,7 @@ static mc_status build(mc_device *device, const kit_recipe *recipe, instance **b
     kit_buffer source = {0};
     kit_recipe_write(recipe, &source);
     *built = source.failed ? NULL : copy_recipe(recipe);
-    mc_status status = *built ? kit_program_build(device, source.bytes, NULL, &(*built)->program)
+    mc_status status = *built ? kit_load_algorithm(device, source.bytes, &(*built)->program)
                               : kit_fail_host_memory();
     free(source.bytes);
     if (status != MC_OK) free(*built);

@@ -44,3 +44,16 @@ void kit_print(kit_buffer *buffer, const char *format, ...)
     kit_print_values(buffer, format, values);
     va_end(values);
 }
+
+/* Each step is one-to-one, so damage within one word always shows. */
+uint64_t kit_hash(const char *bytes, size_t size)
+{
+    uint64_t state = size;
+    for (size_t done = 0; done < size; done += sizeof state) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + done, size - done < sizeof word ? size - done : sizeof word);
+        state = (state ^ word) * 0x9e3779b97f4a7c15U;
+        state ^= state >> 29;
+    }
+    return state;
+}

@@ -17,6 +17,9 @@ void kit_append(kit_buffer *buffer, const void *bytes, size_t size);
 void kit_print(kit_buffer *buffer, const char *format, ...) KIT_PRINTF(2);
 void kit_print_values(kit_buffer *buffer, const char *format, va_list values);
 
+/* A checksum against damage, not against forgery. Stored files depend on its values. */
+uint64_t kit_hash(const char *bytes, size_t size);
+
 #define KIT_COUNT(array) (sizeof(array) / sizeof *(array))
 
 #endif

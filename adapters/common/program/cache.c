@@ -31,19 +31,6 @@ typedef struct {
     uint64_t checksum; /* of the binary; the key is compared whole */
 } entry_header;
 
-/* Each step is one-to-one, so damage within one word always shows. */
-static uint64_t hash(const char *bytes, size_t size)
-{
-    uint64_t state = size;
-    for (size_t done = 0; done < size; done += sizeof state) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + done, size - done < sizeof word ? size - done : sizeof word);
-        state = (state ^ word) * 0x9e3779b97f4a7c15U;
-        state ^= state >> 29;
-    }
-    return state;
-}
-
 static file_name name_of(uint64_t number)
 {
     file_name name;
@@ -53,7 +40,7 @@ static file_name name_of(uint64_t number)
 
 static entry_header header_of(const mc_binary *binary)
 {
-    return (entry_header){"mckern1", binary->size, hash(binary->bytes, binary->size)};
+    return (entry_header){"mckern1", binary->size, kit_hash(binary->bytes, binary->size)};
 }
 
 static bool find_folder(char path[PATH_MAX])
@@ -135,7 +122,7 @@ bool kit_cache_load(const kit_buffer *key, mc_binary *binary)
 {
     int folder = open_folder(false);
     if (folder < 0) return false;
-    file_name name = name_of(hash(key->bytes, key->size));
+    file_name name = name_of(kit_hash(key->bytes, key->size));
     int file = openat(folder, name.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     close(folder);
     if (file < 0) return false;
@@ -167,7 +154,7 @@ static bool write_entry(int folder, const kit_buffer *key, const mc_binary *bina
     bool written = write_exactly(file, &header, sizeof header) &&
                    write_exactly(file, binary->bytes, binary->size) &&
                    write_exactly(file, key->bytes, key->size);
-    file_name name = name_of(hash(key->bytes, key->size));
+    file_name name = name_of(kit_hash(key->bytes, key->size));
     if (close(file) == 0 && written && renameat(folder, draft.text, folder, name.text) == 0)
         return true;
     unlinkat(folder, draft.text, 0);

@@ -32,39 +32,40 @@ static bool load_cached(mc_context *context, const kit_buffer *key, mc_module **
     return loaded;
 }
 
+mc_status kit_module_load(mc_device *device, const mc_binary *binary, mc_module **module)
+{
+    mc_status status = kit_backend.module_load(device->context, binary, module);
+    if (status != MC_ERROR_OUT_OF_MEMORY) return status;
+    kit_device_reclaim(device);
+    return kit_backend.module_load(device->context, binary, module);
+}
+
 /* `key` is NULL for a program that must not be cached. */
 static mc_status compile(mc_device *device, const mc_unit *unit, const kit_buffer *key,
                          mc_module **module)
 {
     mc_binary binary;
     KIT_TRY(kit_backend.compile(device->context, unit, &binary));
-    mc_status status = kit_backend.module_load(device->context, &binary, module);
-    if (status == MC_ERROR_OUT_OF_MEMORY) {
-        kit_device_reclaim(device);
-        status = kit_backend.module_load(device->context, &binary, module);
-    }
+    mc_status status = kit_module_load(device, &binary, module);
     if (status == MC_OK && key) kit_cache_store(key, &binary);
     free(binary.bytes);
     return status;
 }
 
-static mc_status obtain_module(mc_program *program, const kit_options *options)
+static mc_status obtain_module(mc_device *device, const mc_unit *unit, bool self_contained,
+                               mc_module **module)
 {
-    mc_device *device = program->device;
-    const kit_scan *scan = &program->scan;
-    const mc_unit unit = {scan->source, options->words, options->count, scan->signatures,
-                          scan->kernel_count};
     char identity[IDENTITY_BYTES];
     KIT_TRY(kit_backend.compiler_identify(device->context, identity, sizeof identity));
-    if (!scan->self_contained) {
+    if (!self_contained) {
         kit_log(MC_LOG_DEBUG, "a program that may depend on other files is not cached");
-        return compile(device, &unit, NULL, &program->module);
+        return compile(device, unit, NULL, module);
     }
 
-    kit_buffer key = key_of(identity, &unit);
+    kit_buffer key = key_of(identity, unit);
     mc_status status = key.failed ? kit_fail_host_memory() : MC_OK;
-    if (status == MC_OK && !load_cached(device->context, &key, &program->module))
-        status = compile(device, &unit, &key, &program->module);
+    if (status == MC_OK && !load_cached(device->context, &key, module))
+        status = compile(device, unit, &key, module);
     free(key.bytes);
     return status;
 }
@@ -83,32 +84,44 @@ static mc_status find_functions(mc_program *program)
     return MC_OK;
 }
 
-static mc_status load(mc_program *program, const kit_options *options)
+mc_status kit_program_assemble(mc_device *device, kit_scan *scan, mc_module *module,
+                               mc_program **result)
 {
-    KIT_TRY(obtain_module(program, options));
-    mc_status status = find_functions(program);
-    if (status != MC_OK) kit_backend.module_unload(program->module);
-    return status;
-}
-
-static mc_status create(mc_device *device, const char *source, kit_options *options,
-                        mc_program **result)
-{
-    kit_scan scan;
-    KIT_TRY(kit_scan_source(source, options, &scan));
-    kit_options_drop_macros(options);
-    mc_program *program = malloc(sizeof *program + scan.kernel_count * sizeof(mc_kernel));
-    if (program) *program = (mc_program){.table = device->table, .device = device, .scan = scan};
-    mc_status status = program ? load(program, options) : kit_fail_host_memory();
+    free(scan->source); /* most of a program's host memory, and of no more use */
+    scan->source = NULL;
+    mc_program *program = malloc(sizeof *program + scan->kernel_count * sizeof(mc_kernel));
+    if (program) *program = (mc_program){device->table, device, module, *scan};
+    mc_status status = program ? find_functions(program) : kit_fail_host_memory();
     if (status != MC_OK) {
-        kit_scan_release(&scan);
+        kit_backend.module_unload(module);
+        kit_scan_release(scan);
         free(program);
         return status;
     }
-    free(program->scan.source); /* most of a program's host memory, and of no more use */
-    program->scan.source = NULL;
     *result = program;
     return MC_OK;
+}
+
+mc_status kit_prepare_unit(const char *source, kit_options *options, kit_scan *scan, mc_unit *unit)
+{
+    KIT_TRY(kit_scan_source(source, options, scan));
+    kit_options_drop_macros(options);
+    *unit = (mc_unit){scan->source, options->words, options->count, scan->signatures,
+                      scan->kernel_count};
+    return MC_OK;
+}
+
+static mc_status create(mc_device *device, const char *source, kit_options *options,
+                        mc_program **program)
+{
+    kit_scan scan;
+    mc_unit unit;
+    mc_module *module;
+    KIT_TRY(kit_prepare_unit(source, options, &scan, &unit));
+    mc_status status = obtain_module(device, &unit, scan.self_contained, &module);
+    if (status == MC_OK) return kit_program_assemble(device, &scan, module, program);
+    kit_scan_release(&scan);
+    return status;
 }
 
 static mc_status build(mc_device *device, const char *source, const char *text,

@@ -20,4 +20,15 @@ struct mc_program {
     mc_kernel kernels[]; /* as in the scan */
 };
 
+/* Scans a source, and takes from the options what the scan has written into it. The unit points
+ * into both. */
+mc_status kit_prepare_unit(const char *source, kit_options *options, kit_scan *scan, mc_unit *unit);
+
+/* Loads a binary, if need be with memory that the pools give back. */
+mc_status kit_module_load(mc_device *device, const mc_binary *binary, mc_module **module);
+
+/* Takes over the scan and the module, also when it fails. */
+mc_status kit_program_assemble(mc_device *device, kit_scan *scan, mc_module *module,
+                               mc_program **program);
+
 #endif

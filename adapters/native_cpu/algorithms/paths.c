@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const names[] = {"portable", "avx2", "avx512"};
+const char *const cpu_path_names[] = {"portable", "avx2", "avx512"};
 
 cpu_path cpu_chosen_path;
 
@@ -25,9 +25,9 @@ static cpu_path widest_path(void)
 static mc_status widest_allowed(cpu_path *allowed)
 {
     const char *text = getenv("MC_CPU_VECTORS");
-    if (!text || !*text) text = names[CPU_AVX512];
+    if (!text || !*text) text = cpu_path_names[CPU_AVX512];
     for (*allowed = CPU_PORTABLE; *allowed <= CPU_AVX512; ++*allowed)
-        if (strcasecmp(text, names[*allowed]) == 0) return MC_OK;
+        if (strcasecmp(text, cpu_path_names[*allowed]) == 0) return MC_OK;
     return kit_fail(MC_ERROR_INVALID_ARGUMENT,
                     "MC_CPU_VECTORS is \"%s\", not avx512, avx2 or portable", text);
 }
@@ -37,6 +37,6 @@ mc_status cpu_path_choose(void)
     cpu_path allowed, widest = widest_path();
     KIT_TRY(widest_allowed(&allowed));
     cpu_chosen_path = allowed < widest ? allowed : widest;
-    kit_log(MC_LOG_INFO, "the algorithms use the %s path", names[cpu_chosen_path]);
+    kit_log(MC_LOG_INFO, "the algorithms use the %s path", cpu_path_names[cpu_chosen_path]);
     return MC_OK;
 }

@@ -9,6 +9,8 @@
 
 typedef enum { CPU_PORTABLE, CPU_AVX2, CPU_AVX512 } cpu_path;
 
+extern const char *const cpu_path_names[];
+
 /* The widest path that the processor and MC_CPU_VECTORS allow. */
 extern cpu_path cpu_chosen_path;
 

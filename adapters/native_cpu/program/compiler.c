@@ -53,6 +53,7 @@ static const char *const flags[] = {
 typedef struct {
     const char *words[MAX_WORDS + 2]; /* CC's, then the target's flags */
     size_t word_count;
+    size_t command_word_count; /* CC's alone */
     uint64_t fingerprint;
     char text[]; /* CC, cut into the words */
 } compiler;
@@ -151,11 +152,11 @@ static mc_status examine(compiler *cc)
 {
     cpu_workshop workshop;
     KIT_TRY(cpu_workshop_open(&workshop));
-    size_t command_words = cc->word_count;
+    cc->command_word_count = cc->word_count;
     add_target_flags(cc);
     mc_status status = take_fingerprint(cc, &workshop);
     if (status == MC_ERROR_UNSUPPORTED) {
-        cc->word_count = command_words;
+        cc->word_count = cc->command_word_count;
         status = take_fingerprint(cc, &workshop);
     }
     cpu_workshop_close(&workshop);
@@ -199,7 +200,8 @@ static const char **append(const char **to, const char *const *words, size_t cou
 }
 
 /* The source comes before the options, so that libraries named there can serve it. */
-static mc_status run_compiler(const mc_unit *unit, const cpu_workshop *workshop, bool *failed)
+static mc_status run_compiler(const char *target_flag, const mc_unit *unit,
+                              const cpu_workshop *workshop, bool *failed)
 {
     const compiler *cc = atomic_load(&found);
     char source[PATH_MAX], library[PATH_MAX];
@@ -208,10 +210,13 @@ static mc_status run_compiler(const mc_unit *unit, const cpu_workshop *workshop,
     const char *last[] = {"-lm", NULL};
     KIT_TRY(write_source(unit, source));
 
-    size_t count = cc->word_count + COUNT(flags) + COUNT(files) + unit->option_count + COUNT(last);
+    size_t count =
+        COUNT(cc->words) + COUNT(flags) + COUNT(files) + unit->option_count + COUNT(last);
     const char **arguments = calloc(count, sizeof(char *));
     if (!arguments) return kit_fail_host_memory();
-    const char **next = append(arguments, cc->words, cc->word_count);
+    const char **next =
+        append(arguments, cc->words, target_flag ? cc->command_word_count : cc->word_count);
+    if (target_flag) *next++ = target_flag;
     next = append(next, flags, COUNT(flags));
     next = append(next, files, COUNT(files));
     next = append(next, unit->options, unit->option_count);
@@ -221,11 +226,12 @@ static mc_status run_compiler(const mc_unit *unit, const cpu_workshop *workshop,
     return status;
 }
 
-static mc_status build(const mc_unit *unit, const cpu_workshop *workshop, mc_binary *binary)
+static mc_status build(const char *target_flag, const mc_unit *unit, const cpu_workshop *workshop,
+                       mc_binary *binary)
 {
     bool failed;
     mc_binary log, library;
-    KIT_TRY(run_compiler(unit, workshop, &failed));
+    KIT_TRY(run_compiler(target_flag, unit, workshop, &failed));
     KIT_TRY(cpu_workshop_read(workshop, "log", &log));
     const char *text = log.bytes;
     mc_status status = cpu_workshop_read(workshop, "program.so", &library);
@@ -240,12 +246,17 @@ static mc_status build(const mc_unit *unit, const cpu_workshop *workshop, mc_bin
     return status;
 }
 
-mc_status cpu_compile(CPU_UNUSED mc_context *context, const mc_unit *unit, mc_binary *binary)
+mc_status cpu_compile_with(const char *target_flag, const mc_unit *unit, mc_binary *binary)
 {
     cpu_workshop workshop;
     KIT_TRY(cpu_compiler_find());
     KIT_TRY(cpu_workshop_open(&workshop));
-    mc_status status = build(unit, &workshop, binary);
+    mc_status status = build(target_flag, unit, &workshop, binary);
     cpu_workshop_close(&workshop);
     return status;
+}
+
+mc_status cpu_compile(CPU_UNUSED mc_context *context, const mc_unit *unit, mc_binary *binary)
+{
+    return cpu_compile_with(NULL, unit, binary);
 }

@@ -7,7 +7,9 @@
 #include "kit.h"
 
 #define CPU_ENTRY_PREFIX "mc_cpu_kernel_"
-#define CPU_SUMMARY_SYMBOL "mc_cpu_program"
+
+/* Images outlive the adapter that made them, so any change to interface.h needs a new number. */
+#define CPU_SUMMARY_SYMBOL "mc_cpu_program_1"
 
 /* Errors are left in the file's indicator. */
 void cpu_glue_write(const mc_unit *unit, FILE *file);

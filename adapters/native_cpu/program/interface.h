@@ -50,7 +50,7 @@ typedef struct {
     uint64_t mc_key; /* of this load alone, and with the low 24 bits clear */
 } mc_cpu_link;
 
-/* Exported as mc_cpu_program. */
+/* Exported as CPU_SUMMARY_SYMBOL, whose number is the version of this file. */
 typedef struct {
     mc_cpu_link *mc_link;
     const char *mc_barriers;   /* NULL if no kernel calls mc_barrier */

@@ -66,8 +66,12 @@ static mc_status load(const mc_binary *binary, mc_module *module)
     uint64_t serial = atomic_fetch_add(&loads, 1) + 1;
     name_uniquely(module->file, serial, path);
     module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    module->program = module->library ? dlsym(module->library, CPU_SUMMARY_SYMBOL) : NULL;
-    if (!module->program) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
+    if (!module->library) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
+    module->program = dlsym(module->library, CPU_SUMMARY_SYMBOL);
+    if (!module->program)
+        return kit_fail(
+            MC_ERROR_BUILD,
+            "cannot load the program: it was not built for this version of the adapter");
     *module->program->mc_link =
         (mc_cpu_link){(intptr_t)&this_thread - (intptr_t)mc_cpu_thread_pointer(), serial << 24};
     if (module->file > LAST_DESCRIPTOR_TO_KEEP) {

@@ -3,8 +3,9 @@
  * during the algorithm's call only.
  *
  * A `body` is the text between a function's braces, in the C of mc/kernel.h. It is compiled into
- * the algorithm on first use, which needs MC_CAN_BUILD, and kept for the life of the process. A
- * body sees MC_F16 and MC_BF16 items as float. Names that start with mc_ or MC_ are reserved. */
+ * the algorithm on first use, which needs MC_CAN_BUILD or mc_program_load, and kept for the life of
+ * the process. A body sees MC_F16 and MC_BF16 items as float. Names that start with mc_ or MC_ are
+ * reserved. */
 #ifndef MC_API_ALGORITHMS_OPERATORS_H
 #define MC_API_ALGORITHMS_OPERATORS_H
 
