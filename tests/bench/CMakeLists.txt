@@ -1,8 +1,14 @@
 # The harness and the pool workloads, which the GPU benchmarks use too.
-add_library(mc_bench STATIC
-  bench.c pool_churn.c pool_ours.c pool_peers.c pool_tables.c trace_file.c trace_tables.c)
+add_library(mc_bench STATIC bench.c pool_churn.c pool_ours.c pool_peers.c pool_tables.c)
 target_include_directories(mc_bench PUBLIC .)
 target_link_libraries(mc_bench PUBLIC mc::loader Threads::Threads m ${CMAKE_DL_LIBS})
+
+if(TARGET mc_trace)
+  target_sources(mc_bench PRIVATE trace_tables.c)
+  target_link_libraries(mc_bench PRIVATE mc_trace)
+else()
+  target_sources(mc_bench PRIVATE trace_absent.c)
+endif()
 
 find_package(umf CONFIG QUIET)
 if(umf_FOUND)
@@ -40,7 +46,9 @@ add_subdirectory(algorithms)
 
 # The peaks show that a block freed but never allocated counts, and that frees come first.
 set(traces ${CMAKE_CURRENT_SOURCE_DIR}/traces)
-mc_add_bench_test(traces pool ${traces}/events.csv ${traces}/lifetimes.csv)
+if(TARGET mc_trace)
+  mc_add_bench_test(traces pool ${traces}/events.csv ${traces}/lifetimes.csv)
+endif()
 if(TEST bench.traces)
   set_tests_properties(bench.traces PROPERTIES
     PASS_REGULAR_EXPRESSION

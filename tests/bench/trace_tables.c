@@ -1,11 +1,13 @@
 /* Replays traces: memory and driver calls over three passes, then time, then under a limit. */
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "trace_file.h"
+#include "pool_workloads.h"
+#include "trace/trace.h"
 
 #define MIB ((uint64_t)1 << 20)
 
@@ -18,13 +20,56 @@ static const char *const titles[FIGURE_COUNT] = {
     "Traces: driver calls in three passes, under a limit of 1.05x peak live plus 32 MiB",
 };
 
+/* Each block has its own slot, and two steps. What the file leaves live is freed at the end. */
+typedef struct {
+    bench_step *steps;
+    size_t block_count;
+    uint64_t peak_live_bytes;
+} trace_steps;
+
 typedef struct {
     const bench_contender *contenders;
-    bench_trace trace;
+    trace_steps trace;
     void **slots;
     const char *label;
     double figures[FIGURE_COUNT][BENCH_MAX_COLUMNS];
 } study;
+
+static trace_steps steps_of(const trace *recorded)
+{
+    size_t count = recorded->block_count - recorded->failure_count;
+    bench_step *steps = bench_array(2 * count, sizeof *steps), *next = steps;
+    uint32_t *slots = bench_array(recorded->block_count, sizeof *slots), used = 0;
+    for (uint32_t i = 0; i < recorded->event_count; i++) {
+        uint32_t block = recorded->events[i].block;
+        if (recorded->events[i].action == TRACE_FREE) *next++ = (bench_step){slots[block], 0};
+        if (recorded->events[i].action != TRACE_ALLOCATE) continue;
+        slots[block] = used++;
+        *next++ = (bench_step){slots[block], recorded->blocks[block].size};
+    }
+    for (uint32_t i = 0; i < recorded->block_count; i++)
+        if (trace_is_live(&recorded->blocks[i], recorded->event_count))
+            *next++ = (bench_step){slots[i], 0};
+    free(slots);
+    return (trace_steps){steps, count, recorded->peak_live_bytes};
+}
+
+static trace_steps read_steps(const char *path)
+{
+    trace recorded;
+    FILE *file = fopen(path, "re");
+    if (!file) bench_fail("%s: %s", path, strerror(errno));
+    if (!trace_read(&recorded, file, NULL)) bench_fail("%s: %s", path, recorded.error);
+    fclose(file);
+    for (uint32_t i = 0; i < recorded.note_count; i++)
+        printf("%s: %s\n", path, recorded.notes[i]);
+    if (!recorded.peak_live_bytes) bench_fail("%s: there are no blocks", path);
+    if (recorded.block_count > BENCH_MAX_SLOTS || recorded.peak_live_bytes > BENCH_MAX_SIZE)
+        bench_fail("%s: a benchmark takes 2^24 blocks and a peak below 1 TiB", path);
+    trace_steps result = steps_of(&recorded);
+    trace_release(&recorded);
+    return result;
+}
 
 static double calls_since(uint64_t earlier, bench_usage now)
 {
@@ -85,7 +130,7 @@ static double run_limited(const study *work, const bench_contender *contender)
 
 static void conduct(study *work, const char *path, size_t count)
 {
-    work->trace = bench_read_trace(path);
+    work->trace = read_steps(path);
     work->slots = bench_array(work->trace.block_count, sizeof(void *));
     printf("%s: %zu blocks, peak live %" PRIu64 " bytes\n", work->label, work->trace.block_count,
            work->trace.peak_live_bytes);

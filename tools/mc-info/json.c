@@ -1,56 +1,11 @@
-/* cJSON's calls accept a NULL parent and then fail, so each function here needs one check only. */
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cjson/cJSON.h>
-
+#include "common/json.h"
 #include "facts.h"
-#include "unicode.h"
-
-/* cJSON escapes what it must, but passes on bytes that are no UTF-8. */
-static bool add_text(cJSON *object, const char *name, const char *bytes)
-{
-    char *text = malloc(strlen(bytes) * strlen(REPLACEMENT_CHARACTER) + 1);
-    if (!text) return false;
-    char *end = text;
-    while (*bytes) {
-        uint32_t code;
-        int length = read_character(bytes, &code);
-        end = length ? mempcpy(end, bytes, (size_t)length) : stpcpy(end, REPLACEMENT_CHARACTER);
-        bytes += length ? length : 1;
-    }
-    *end = '\0';
-    bool added = cJSON_AddStringToObject(object, name, text);
-    free(text);
-    return added;
-}
-
-static bool add_text_or_null(cJSON *object, const char *name, const char *bytes)
-{
-    return bytes ? add_text(object, name, bytes) : cJSON_AddNullToObject(object, name) != NULL;
-}
-
-/* As digits, because cJSON's numbers are doubles. */
-static bool add_integer(cJSON *object, const char *name, uint64_t value)
-{
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, value);
-    return cJSON_AddRawToObject(object, name, digits);
-}
 
 static bool add_property(cJSON *object, const char *name, mc_device *device, mc_device_key key)
 {
     uint64_t value;
     if (mc_device_get(device, key, &value) == MC_OK) return add_integer(object, name, value);
     return cJSON_AddNullToObject(object, name);
-}
-
-static cJSON *append_object(cJSON *array)
-{
-    cJSON *object = cJSON_CreateObject();
-    return cJSON_AddItemToArray(array, object) ? object : NULL;
 }
 
 static bool describe_adapter(cJSON *object, const mc_adapter_info *adapter)
@@ -105,10 +60,5 @@ static bool describe(cJSON *root, const facts *self)
 bool print_json(const facts *self)
 {
     cJSON *root = cJSON_CreateObject();
-    char *text = describe(root, self) ? cJSON_Print(root) : NULL;
-    bool printed = text != NULL;
-    if (printed) puts(text);
-    cJSON_free(text);
-    cJSON_Delete(root);
-    return printed;
+    return print_and_delete(root, describe(root, self));
 }

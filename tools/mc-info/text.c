@@ -1,32 +1,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/text.h"
 #include "facts.h"
-#include "unicode.h"
-
-/* Prints foreign text so that it cannot steer the terminal. Later lines are indented. */
-static void print_foreign(FILE *stream, const char *text)
-{
-    while (*text) {
-        uint32_t code;
-        int length = read_character(text, &code);
-        bool printable = length && code >= ' ' && (code < 0x7F || code >= 0xA0);
-        if (printable)
-            fwrite(text, 1, (size_t)length, stream);
-        else if (*text == '\n')
-            fputs("\n    ", stream);
-        else
-            fprintf(stream, "\\x%02x", (uint8_t)*text);
-        text += printable ? length : 1;
-    }
-}
-
-static void print_line(FILE *stream, const char *before, const char *text)
-{
-    fputs(before, stream);
-    print_foreign(stream, text);
-    fputc('\n', stream);
-}
 
 static void print_adapter(const mc_adapter_info *adapter)
 {
@@ -39,16 +15,6 @@ static void print_adapter(const mc_adapter_info *adapter)
     if (*adapter->reason) print_line(stdout, "    ", adapter->reason);
 }
 
-static void print_size(uint64_t bytes)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-    double amount = (double)bytes;
-    size_t unit = 0;
-    for (; amount >= 1024; unit++)
-        amount /= 1024;
-    printf("%.4g %s\n", amount, units[unit]);
-}
-
 static void print_properties(mc_device *device)
 {
     for (const property *each = properties; each->name; each++) {
@@ -56,7 +22,7 @@ static void print_properties(mc_device *device)
         if (mc_device_get(device, each->key, &value) != MC_OK || !value) continue;
         printf("    %-20s", each->label);
         if (each->is_size)
-            print_size(value);
+            puts(short_size(value).text);
         else
             printf("%" PRIu64 "\n", value);
     }
