@@ -8,6 +8,7 @@ builds=$(realpath -m "${MC_BUILD_DIR:-$root/build}")
 # A Debian package, and after a colon a command that makes it unnecessary.
 build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-dev)
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev libcsv-dev
+  libxml2-utils:xmllint bsdutils:script
   libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind clang:clang libclang-rt-dev)
 lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   python3-venv libomp-dev) # clang-tidy cannot read gcc's omp.h
