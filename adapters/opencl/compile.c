@@ -1,10 +1,15 @@
 /* From source to the driver's binary. */
-#include "options.h"
+#include "compile.h"
 
+#include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "options.h"
+#include "program/buffer.h"
 
 /* Raise it when the adapter comes to compile the same unit differently. */
 #define RECIPE_VERSION 1
@@ -73,26 +78,30 @@ static mc_status extract_binary(cl_program program, mc_binary *binary)
     return status;
 }
 
-/* PoCL makes a binary by packing the folder that its own cache has for the source. If another
- * process builds the same source, half-written files get packed too, and loading them aborts. A
- * declaration that no other build has gives this one a folder to itself. */
-static void write_unique_line(char *line, size_t capacity)
+/* The folder is where PoCL 3.1 keeps its cache, which it has made by now. */
+kit_turn opencl_take_pocl_turn(uint64_t number)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    snprintf(line, capacity, "\n\ntypedef int mc_build_%d_%ld_%ld;\n", gettid(), now.tv_sec,
-             now.tv_nsec);
+    char folder[PATH_MAX];
+    const char *chosen = secure_getenv("POCL_CACHE_DIR");
+    const char *caches = secure_getenv("XDG_CACHE_HOME");
+    const char *home = secure_getenv("HOME");
+    if (chosen) return kit_turn_take(chosen, number);
+    if (caches && *caches)
+        snprintf(folder, sizeof folder, "%s/pocl", caches);
+    else if (home)
+        snprintf(folder, sizeof folder, "%s/.cache/pocl", home);
+    else
+        return KIT_NO_TURN;
+    return kit_turn_take(folder, number);
 }
 
-static mc_status compile_text(mc_context *context, const char *source,
+static mc_status compile_text(mc_context *context, const char *source, const char *last_line,
                               const opencl_options *options, mc_binary *binary)
 {
     cl_context native;
     cl_int code;
     KIT_TRY(opencl_open(context, &native));
-    char unique[96] = "\n";
-    if (context->hardware->is_pocl) write_unique_line(unique, sizeof unique);
-    const char *texts[] = {options->prelude, source, unique};
+    const char *texts[] = {options->prelude, source, last_line};
     cl_program program = clCreateProgramWithSource(native, 3, texts, NULL, &code);
     KIT_TRY(opencl_check(code, "clCreateProgramWithSource"));
     mc_status status = build(program, context->hardware->id, options->flags);
@@ -101,12 +110,31 @@ static mc_status compile_text(mc_context *context, const char *source,
     return status;
 }
 
+/* PoCL names a folder by the preprocessed text, which two sources may have in common. The added
+ * declaration gives each turn's number a folder of its own, and so too a build that has no turn. */
+static mc_status compile_in_turn(mc_context *context, const char *source,
+                                 const opencl_options *options, mc_binary *binary)
+{
+    char line[64];
+    uint64_t number =
+        kit_hash(source, strlen(source)) + kit_hash(options->prelude, strlen(options->prelude));
+    kit_turn turn = opencl_take_pocl_turn(number);
+    if (turn.file < 0) (void)getrandom(&number, sizeof number, 0);
+    snprintf(line, sizeof line, "\n\ntypedef int mc_build_%" PRIx64 ";\n", number);
+    mc_status status = compile_text(context, source, line, options, binary);
+    kit_turn_end(turn);
+    return status;
+}
+
 mc_status opencl_compile(mc_context *context, const mc_unit *unit, mc_binary *binary)
 {
     KIT_TRY(opencl_enter_compiler());
     opencl_options options;
     mc_status status = opencl_translate_options(unit, context->hardware->language, &options);
-    if (status == MC_OK) status = compile_text(context, unit->source, &options, binary);
+    if (status == MC_OK)
+        status = context->hardware->is_pocl
+                     ? compile_in_turn(context, unit->source, &options, binary)
+                     : compile_text(context, unit->source, "\n", &options, binary);
     opencl_release_options(&options);
     opencl_leave_compiler();
     return status;

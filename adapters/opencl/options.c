@@ -14,16 +14,16 @@ static bool needs_quoting(const char *text)
     return !*text || strpbrk(text, " \t\n\v\f\r\"'\\");
 }
 
-/* As with a C compiler's -D, a line break ends the value. The blank line after it absorbs a
- * trailing backslash. */
+/* As with a C compiler's -D, a line break ends the value. The empty comment keeps a last
+ * backslash, or a comment left open, from taking in what follows. */
 static void write_macro(FILE *prelude, char action, const char *macro)
 {
     int name_length = (int)strcspn(macro, "=\r\n");
     const char *value = macro[name_length] == '=' ? macro + name_length + 1 : "1";
     if (action == 'U')
-        (void)fprintf(prelude, "#undef %.*s\n\n", name_length, macro);
+        (void)fprintf(prelude, "#undef %.*s /**/\n", name_length, macro);
     else
-        (void)fprintf(prelude, "#define %.*s %.*s\n\n", name_length, macro,
+        (void)fprintf(prelude, "#define %.*s %.*s /**/\n", name_length, macro,
                       (int)strcspn(value, "\r\n"), value);
 }
 

@@ -130,6 +130,73 @@ Test(cache, what_another_user_can_write_is_not_loaded)
     }
 }
 
+/* Each way of giving the step to another user must hide the entry, until it is taken back. */
+static void expect_guarded(const char *step, bool is_link)
+{
+    cr_assert_str_eq(load("key"), "code", "%s", step);
+    if (lchown(step, geteuid() + 1, (gid_t)-1) == 0) { /* only root can */
+        cr_assert_str_eq(load("key"), "miss", "%s", step);
+        cr_assert_eq(lchown(step, geteuid(), (gid_t)-1), 0);
+    }
+    if (is_link) return;
+    if (chown(step, (uid_t)-1, getegid() + 1) == 0) {
+        cr_assert_eq(chmod(step, 0770), 0);
+        cr_assert_str_eq(load("key"), "miss", "%s", step);
+    }
+    cr_assert_eq(chmod(step, 0707), 0);
+    cr_assert_str_eq(load("key"), "miss", "%s", step);
+    cr_assert_eq(chmod(step, 01777), 0);
+}
+
+Test(cache, nor_what_another_user_can_redirect)
+{
+    store_one();
+    cr_assert(mkdir("first", 0700) == 0 && mkdir("second", 0700) == 0);
+    cr_assert_eq(symlink(in_scratch("%s/second/link"), "first/link"), 0);
+    cr_assert_eq(symlink("../my cache/", "second/link"), 0);
+    setenv("MC_CACHE_DIR", "first/link/$inner/", 1);
+    expect_guarded("first/link", true);
+    expect_guarded("second/link", true);
+    const char *const folders[] = {"first", "second", "my cache", scratch};
+    for (size_t i = 0; i < KIT_COUNT(folders); i++)
+        expect_guarded(folders[i], false);
+    cr_assert_str_eq(load("key"), "code");
+
+    cr_assert_eq(chmod(FOLDER, 01777), 0); /* here, others could add entries */
+    cr_assert_str_eq(load("key"), "miss");
+}
+
+Test(cache, a_folder_that_cannot_be_made_is_a_miss)
+{
+    cr_assert(close(creat("file", 0600)) == 0 && symlink("loop", "loop") == 0);
+    const char *const paths[] = {"file", "file/cache", "loop", "/proc/no cache"};
+    for (size_t i = 0; i < KIT_COUNT(paths); i++) {
+        setenv("MC_CACHE_DIR", paths[i], 1);
+        kit_buffer key = key_of("key");
+        cr_assert_lt(kit_cache_take_turn(&key).file, 0);
+        store("key", "code");
+        cr_assert_str_eq(load("key"), "miss");
+    }
+}
+
+Test(cache, a_turn_is_for_one_key_and_ends_with_its_process)
+{
+    kit_buffer key = key_of("key"), other = key_of("other");
+    int ending;
+    if (fork() == 0) _exit(kit_cache_take_turn(&key).file < 0);
+    cr_assert(wait(&ending) > 0 && ending == 0);
+    kit_turn first = kit_cache_take_turn(&key), second = kit_cache_take_turn(&other);
+    cr_assert(first.file >= 0 && second.file >= 0);
+
+    int inherited = dup(first.file); /* as a forked child has it */
+    kit_turn_end(first);
+    first = kit_cache_take_turn(&key);
+    cr_assert_geq(first.file, 0);
+    kit_turn_end(first);
+    kit_turn_end(second);
+    close(inherited);
+}
+
 Test(cache, only_plain_files_are_read)
 {
     const char *path = store_one();

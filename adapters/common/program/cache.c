@@ -17,6 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "program/trust.h"
+
 /* The folder may hold files of the user's too. Only names of this shape are ever removed. */
 #define NAME_FORMAT "%016" PRIx64 ".mc-kernel"
 #define NAME_PATTERN "????????????????.mc-kernel"
@@ -58,38 +60,18 @@ static bool find_folder(char path[PATH_MAX])
     return length > 0 && length < PATH_MAX;
 }
 
-static void make_folders(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-    mkdir(path, S_IRWXU);
-}
-
-/* An entry is code that this process will run. Checking the open file leaves no time to swap it. */
-static bool is_trusted(int file, struct stat *status)
-{
-    return fstat(file, status) == 0 && (status->st_uid == geteuid() || status->st_uid == 0) &&
-           !(status->st_mode & (S_IWGRP | S_IWOTH));
-}
-
 static int open_folder(bool create)
 {
     char path[PATH_MAX];
-    if (!find_folder(path)) return -1;
-    if (create) make_folders(path);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    struct stat status;
-    if (folder < 0) {
-        if (create) kit_log(MC_LOG_INFO, "cannot open the kernel cache %s: %m", path);
-    } else if (!is_trusted(folder, &status)) {
-        kit_log(MC_LOG_INFO, "the kernel cache %s is not used: another user can write to it", path);
-        close(folder);
-        return -1;
-    }
-    return folder;
+    if (!find_folder(path) || !kit_reach_private_folder(path, create)) return -1;
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+kit_turn kit_cache_take_turn(const kit_buffer *key)
+{
+    char path[PATH_MAX];
+    if (!find_folder(path) || !kit_reach_private_folder(path, true)) return KIT_NO_TURN;
+    return kit_turn_take(path, kit_hash(key->bytes, key->size));
 }
 
 static bool read_exactly(int file, void *bytes, size_t size)
@@ -101,7 +83,7 @@ static bool read_entry(int file, const kit_buffer *key, mc_binary *binary)
 {
     struct stat status;
     entry_header stored;
-    if (!is_trusted(file, &status) || !S_ISREG(status.st_mode) ||
+    if (fstat(file, &status) != 0 || !kit_is_private(&status) || !S_ISREG(status.st_mode) ||
         !read_exactly(file, &stored, sizeof stored) || stored.binary_size > KIT_CACHE_MAX_BYTES ||
         (uint64_t)status.st_size != sizeof stored + stored.binary_size + key->size)
         return false;
