@@ -86,3 +86,9 @@ if(TARGET mc_adapter_native_cpu)
          ${objects} $<TARGET_FILE:mc_kit>
     DEPENDS mc_adapter_native_cpu mc_kit)
 endif()
+
+if(TARGET mc_trace)
+  get_target_property(reader mc_trace SOURCES)
+  list(TRANSFORM reader PREPEND tools/)
+  mc_add_fuzzer(trace RUNS 10000 SOURCES ${reader} INCLUDES tools LINK ${CSV_LIBRARY})
+endif()

@@ -46,8 +46,8 @@ static void print_replay(const replay *played)
     putchar('\n');
     print_bytes("Peak reserved", played->peak_reserved_bytes);
     if (played->peak_served_bytes)
-        printf(", %.3f times as much",
-               (double)played->peak_reserved_bytes / (double)played->peak_served_bytes);
+        printf(", %.1f%% more",
+               100 * ((double)played->peak_reserved_bytes / (double)played->peak_served_bytes - 1));
     printf("\n%-15s%s\n", "Driver calls", grouped(played->driver_calls).text);
     printf("%-15s%.1f ns, over %s call%s\n", "Time per call", nanoseconds_per_call(played),
            grouped(played->calls).text, plural(played->calls));

@@ -1,5 +1,6 @@
 /* Numbers as programs write them, and as spreadsheets write them back. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "reader.h"
@@ -23,8 +24,10 @@ static bool refuse_whole(reader *in, column which, const char *cause)
 /* Such as 1.23E+09. */
 static bool is_scientific(const char *text)
 {
-    const char *exponent = text + strspn(text, DIGITS ".,");
-    if (exponent == text || tolower((unsigned char)*exponent++) != 'e') return false;
+    const char *exponent = text + strspn(text, DIGITS);
+    if (exponent == text) return false;
+    if (*exponent == '.' || *exponent == ',') exponent += 1 + strspn(exponent + 1, DIGITS);
+    if (tolower((unsigned char)*exponent++) != 'e') return false;
     exponent += *exponent == '+';
     return *exponent && !exponent[strspn(exponent, DIGITS)];
 }
@@ -44,6 +47,20 @@ static bool append_digits(const char **text, uint64_t *value)
             __builtin_add_overflow(*value, **text - '0', value))
             return false;
     return true;
+}
+
+/* 1.048576E+06 spells out every digit. 1.05E+06 may stand for any of 10,000 numbers. */
+static bool read_scientific(reader *in, column which, const char *fraction, uint64_t *value)
+{
+    fraction += *fraction == '.' || *fraction == ',';
+    size_t digits = strspn(fraction, DIGITS);
+    unsigned long exponent = strtoul(fraction + digits + 1, NULL, 10);
+    if (exponent > digits) return refuse_rounded(in, which);
+    if (exponent + strspn(fraction + exponent, "0") < digits)
+        return cell_refuse(in, which, "is not a whole number from 0 up");
+    char whole[CELL_BYTES] = {0};
+    const char *rest = memcpy(whole, fraction, exponent);
+    return append_digits(&rest, value) || refuse_whole(in, which, "is too large");
 }
 
 /* The length of the thousands separator here, if three digits follow it. */
@@ -72,7 +89,7 @@ static bool may_be_fraction(const reader *in, char mark)
 static bool read_formatted(reader *in, column which, const char *rest, uint64_t *value)
 {
     const char *text = in->cells[which];
-    if (is_scientific(text)) return refuse_rounded(in, which);
+    if (is_scientific(text)) return read_scientific(in, which, rest, value);
     char mark = *rest;
     int groups = 0;
     bool may_group = rest > text && rest - text <= 3 && *text != '0';

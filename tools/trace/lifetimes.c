@@ -17,13 +17,22 @@ static bool keep_id(reader *in)
     return true;
 }
 
+/* A spreadsheet's row of sums would pass for a block as large as all the others. */
+static bool is_total(const reader *in, uint64_t size)
+{
+    const char *id = in->cells[COLUMN_ID];
+    return size && size == in->size_sum && (strcasestr(id, "total") || !strcasecmp(id, "sum"));
+}
+
 bool lifetimes_add_row(reader *in)
 {
     uint64_t lower, upper, size;
-    if (!cell_decimal(in, COLUMN_LOWER, &lower) || !cell_decimal(in, COLUMN_UPPER, &upper) ||
-        !cell_decimal(in, COLUMN_SIZE, &size))
+    if (!cell_decimal(in, COLUMN_SIZE, &size)) return false;
+    if (is_total(in, size)) return true;
+    if (!cell_decimal(in, COLUMN_LOWER, &lower) || !cell_decimal(in, COLUMN_UPPER, &upper))
         return false;
     if (upper < lower) return cell_refuse(in, COLUMN_UPPER, "is less than lower");
+    in->size_sum += size;
     if (!size || lower == upper) {
         in->out->empty_count++;
         return true;

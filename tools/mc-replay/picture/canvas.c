@@ -42,7 +42,7 @@ void draw_panel(const canvas *self, const panel *area, const char *title)
         fprintf(self->file,
                 "<path d='M%d %.1fH%d' stroke='#d9dee3'/>"
                 "<text x='%d' y='%.1f' text-anchor='end' fill='" FAINT_INK "'>%s</text>\n",
-                PLOT_LEFT - 4, y, PLOT_RIGHT, PLOT_LEFT - 8, y + 4,
+                PLOT_LEFT - 4, y, area->ruled ? PLOT_RIGHT : PLOT_LEFT, PLOT_LEFT - 8, y + 4,
                 tick ? short_size(tick * step).text : "0");
     }
 }

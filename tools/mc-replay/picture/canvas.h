@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     int top, height;
     double bytes;
+    bool ruled; /* with grid lines, which a map would show as thin blocks */
 } panel;
 
 /* From the plot's left edge to where the event begins. */
@@ -39,7 +40,7 @@ double panel_y(const panel *area, double bytes);
 /* Writes foreign text as XML character data, shortened to `most` characters. */
 void draw_foreign(const canvas *self, const char *text, int most);
 
-/* The panel's title, and its axis of bytes with grid lines. */
+/* The panel's title, and its axis of bytes. */
 void draw_panel(const canvas *self, const panel *area, const char *title);
 
 /* An entry of the legend above a panel. Entries go from right to left, and each moves `*right`. */

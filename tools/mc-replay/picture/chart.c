@@ -81,9 +81,10 @@ void draw_chart(const canvas *self)
     /* A limit that is far off would flatten the rest. */
     uint64_t highest = played->peak_reserved_bytes;
     bool shows_limit =
-        played->limit != NO_LIMIT && (played->limit / 2 <= highest || played->refusal_count);
+        played->limit != NO_LIMIT &&
+        (played->limit / 2 <= highest || played->limit <= played->trace->peak_live_bytes);
     if (shows_limit && played->limit > highest) highest = played->limit;
-    panel area = {CHART_TOP, CHART_HEIGHT, 1.14 * (double)highest + 1};
+    panel area = {CHART_TOP, CHART_HEIGHT, 1.2 * (double)highest + 1, true};
 
     draw_panel(self, &area, "Memory");
     draw_steps(self, &area, measured.most, true, SOMETIMES_LIVE);
@@ -94,7 +95,7 @@ void draw_chart(const canvas *self)
                 "<path d='M%d %.1fH%d' stroke='" REFUSED
                 "' stroke-width='1.5' stroke-dasharray='5 4'/>\n",
                 PLOT_LEFT, panel_y(&area, (double)played->limit), PLOT_RIGHT);
-    draw_marks(self, measured.failed, CHART_TOP + 10, FAILED);
-    draw_marks(self, measured.refused, CHART_TOP + 20, REFUSED);
+    draw_marks(self, measured.failed, CHART_TOP + 26, FAILED);
+    draw_marks(self, measured.refused, CHART_TOP + 30, REFUSED);
     draw_legend(self, &area, shows_limit);
 }

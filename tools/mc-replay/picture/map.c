@@ -139,9 +139,9 @@ bool draw_map(const canvas *self)
     shading *rest = shading_create();
     bool ready = rest && ranges_collect(&map.used, map.replay);
     if (ready) {
-        map.area = (panel){MAP_TOP, MAP_HEIGHT, map.used.bytes ? (double)map.used.bytes : 1};
+        map.area = (panel){MAP_TOP, MAP_HEIGHT, map.used.bytes ? (double)map.used.bytes : 1, false};
         choose_colours(&map);
-        draw_panel(self, &map.area, "Addresses in use, by block size");
+        draw_panel(self, &map.area, "Address map, by block size");
         draw_blocks(&map, rest);
         if (map.used.bytes) draw_legend(&map);
     }

@@ -58,13 +58,13 @@ static void draw_time_axis(const canvas *self)
          event += tick_step(recorded->event_count)) {
         double x = PLOT_LEFT + event_offset(recorded, (double)event);
         figure time = event_time(recorded, (uint32_t)event);
+        if (recorded->format == TRACE_EVENT_LOG) time.text[strlen("00:00:00.000")] = '\0';
         has_times = has_times || *time.text;
-        fprintf(
-            self->file,
-            "<path d='M%.1f %dv4M%.1f %dv4' stroke='" FAINT_INK "'/>"
-            "<text x='%.1f' y='%d'>%s</text><text x='%.1f' y='%d' font-size='10'>%.12s</text>\n",
-            x, CHART_TOP + CHART_HEIGHT, x, MAP_BOTTOM, x, MAP_BOTTOM + 18, grouped(event).text, x,
-            MAP_BOTTOM + 32, time.text);
+        fprintf(self->file,
+                "<path d='M%.1f %dv4M%.1f %dv4' stroke='" FAINT_INK "'/>"
+                "<text x='%.1f' y='%d'>%s</text><text x='%.1f' y='%d' font-size='10'>%s</text>\n",
+                x, CHART_TOP + CHART_HEIGHT, x, MAP_BOTTOM, x, MAP_BOTTOM + 18, grouped(event).text,
+                x, MAP_BOTTOM + 32, time.text);
     }
     const char *clock =
         recorded->format == TRACE_LIFETIMES ? ", and the trace's step" : ", and the trace's clock";
@@ -72,19 +72,37 @@ static void draw_time_axis(const canvas *self)
             PLOT_LEFT + PLOT_WIDTH / 2, MAP_BOTTOM + 54, has_times ? clock : "");
 }
 
-/* A line through both panels, so that the eye finds the blocks that made the peak. */
-static void draw_peak(const canvas *self)
+/* A line through both panels, so that the eye finds the blocks that were live then. */
+static void draw_moment(const canvas *self, moment which, const char *label)
+{
+    const census *live = &self->report->moments[which];
+    if (live->event == TRACE_NEVER) return;
+    double x = PLOT_LEFT + event_offset(self->report->trace, live->event + 0.5);
+    bool on_the_left = x > PLOT_RIGHT - 220;
+    for (int dotted = 0; dotted < 2; dotted++)
+        fprintf(self->file, "<path d='M%.1f %dv%dM%.1f %dv%d' %s/>\n", x, CHART_TOP, CHART_HEIGHT,
+                x, MAP_TOP, MAP_HEIGHT,
+                dotted ? "stroke='" INK "' stroke-dasharray='3 3'" : "stroke='#fff'");
+    fprintf(self->file, "<text x='%.1f' y='%d' text-anchor='%s'>%s: %s live</text>\n",
+            on_the_left ? x - 8 : x + 8, CHART_TOP + 14, on_the_left ? "end" : "start", label,
+            short_size(live->bytes).text);
+}
+
+/* The replay has to allocate these blocks first, but the program had them all along. */
+static void veil_inherited(const canvas *self)
 {
     const trace *recorded = self->report->trace;
-    if (recorded->peak_event == TRACE_NEVER || self->report->replay->refusal_count) return;
-    double x = PLOT_LEFT + event_offset(recorded, recorded->peak_event + 0.5);
-    bool on_the_left = x > PLOT_RIGHT - 160;
+    if (!recorded->inherited_count) return;
+    double width = event_offset(recorded, recorded->inherited_count);
     fprintf(self->file,
-            "<path d='M%.1f %dv%dM%.1f %dv%d' stroke='" INK "' stroke-dasharray='2 3'/>\n"
-            "<text x='%.1f' y='%d' text-anchor='%s'>peak %s</text>\n",
-            x, CHART_TOP, CHART_HEIGHT, x, MAP_TOP, MAP_HEIGHT, on_the_left ? x - 8 : x + 8,
-            CHART_TOP + 15, on_the_left ? "end" : "start",
-            short_size(recorded->peak_live_bytes).text);
+            "<path d='M%d %dh%.1fv%dH%dzM%d %dh%.1fv%dH%dz' fill='#dde2e7' opacity='.75'/>\n",
+            PLOT_LEFT, CHART_TOP, width, CHART_HEIGHT, PLOT_LEFT, PLOT_LEFT, MAP_TOP, width,
+            MAP_HEIGHT, PLOT_LEFT);
+    if (width >= 14)
+        fprintf(self->file,
+                "<text transform='translate(%.1f %d) rotate(-90)' text-anchor='end'>"
+                "before the recording</text>\n",
+                PLOT_LEFT + width / 2 + 4, MAP_TOP + 8);
 }
 
 bool picture_save(const report *found, const char *path)
@@ -99,7 +117,11 @@ bool picture_save(const report *found, const char *path)
     draw_chart(&self);
     bool drawn = draw_map(&self);
     draw_time_axis(&self);
-    draw_peak(&self);
+    veil_inherited(&self);
+    if (found->replay->refusal_count)
+        draw_moment(&self, AT_REFUSAL, "first refusal");
+    else
+        draw_moment(&self, AT_PEAK, "peak");
     fputs("</svg>\n", self.file);
     bool written = !ferror(self.file);
     written = fclose(self.file) == 0 && written;
