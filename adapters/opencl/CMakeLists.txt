@@ -22,6 +22,6 @@ endif()
 
 mc_add_adapter(opencl
   adapter.c compile.c context.c discover.c error.c launch.c marker.c memory.c options.c
-  process.c stream.c transfer.c)
+  outcome.c process.c rectangle.c stream.c transfer.c)
 target_compile_definitions(mc_adapter_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
 target_link_libraries(mc_adapter_opencl PRIVATE OpenCL::OpenCL)

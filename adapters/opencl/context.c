@@ -13,6 +13,7 @@ mc_context *opencl_new_context(opencl_hardware *hardware, cl_context native)
     context->native = native;
     /* A steady flow of launches, which read, must not starve an allocation. */
     context->memory.lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    pthread_mutex_init(&context->streams_lock, NULL);
     SLIST_INSERT_HEAD(&hardware->contexts, context, link);
     return context;
 }

@@ -150,21 +150,6 @@ static mc_status set_arguments(mc_function *function, void **args)
     return MC_OK;
 }
 
-/* The read lock lasts until the kernel is queued, so that its list names no freed memory. */
-static mc_status enqueue(mc_stream *stream, mc_function *function, size_t items, size_t group_size,
-                         void **args, cl_event *event)
-{
-    opencl_memory *memory = &stream->context->memory;
-    pthread_rwlock_rdlock(&memory->lock);
-    mc_status status = declare_memory(function, memory);
-    if (status == MC_OK) status = set_arguments(function, args);
-    if (status == MC_OK)
-        status = OPENCL_CALL(clEnqueueNDRangeKernel, stream->queue, function->kernel, 1, NULL,
-                             &items, &group_size, 0, NULL, event);
-    pthread_rwlock_unlock(&memory->lock);
-    return status;
-}
-
 static void CL_CALLBACK leave_compiler(cl_event event, cl_int state, void *unused)
 {
     (void)event, (void)state, (void)unused;
@@ -172,16 +157,17 @@ static void CL_CALLBACK leave_compiler(cl_event event, cl_int state, void *unuse
 }
 
 /* The first launch of a shape counts as a user of the compiler until it starts to run. */
-static mc_status enqueue_shape(mc_stream *stream, mc_function *function, size_t items,
-                               size_t group_size, void **args, cl_event *event)
+static mc_status enqueue(mc_stream *stream, mc_function *function, size_t items, size_t group_size,
+                         cl_event *event)
 {
     uint8_t grid = items < LARGE_GRID_ITEMS ? SMALL_GRID : LARGE_GRID;
-    if (!stream->context->hardware->is_pocl || function->grids_compiled[group_size] & grid)
-        return enqueue(stream, function, items, group_size, args, event);
-
-    if (opencl_enter_compiler() != MC_OK)
+    bool compiles =
+        stream->context->hardware->is_pocl && !(function->grids_compiled[group_size] & grid);
+    if (compiles && opencl_enter_compiler() != MC_OK)
         return kit_fail(MC_ERROR_UNSUPPORTED, "%s; a launch of a new size needs it", kit_cause());
-    mc_status status = enqueue(stream, function, items, group_size, args, event);
+    mc_status status = OPENCL_QUEUE(stream, clEnqueueNDRangeKernel, function->kernel, 1, NULL,
+                                    &items, &group_size, 0, NULL, event);
+    if (!compiles) return status;
     if (status == MC_OK) function->grids_compiled[group_size] |= grid;
     if (status != MC_OK ||
         clSetEventCallback(*event, CL_RUNNING, leave_compiler, NULL) != CL_SUCCESS)
@@ -189,23 +175,36 @@ static mc_status enqueue_shape(mc_stream *stream, mc_function *function, size_t 
     return status;
 }
 
+/* The read lock lasts until the launch is tracked, so that a free finds every list that names its
+ * memory. */
+static mc_status start(mc_stream *stream, mc_function *function, size_t items, size_t group_size,
+                       void **args, opencl_launch *launch)
+{
+    opencl_memory *memory = &stream->context->memory;
+    pthread_mutex_lock(&function->lock);
+    pthread_rwlock_rdlock(&memory->lock);
+    launch->memory_version = memory->version;
+    mc_status status = declare_memory(function, memory);
+    if (status == MC_OK) status = set_arguments(function, args);
+    if (status == MC_OK) status = enqueue(stream, function, items, group_size, &launch->event);
+    if (status == MC_OK) opencl_track_launch(stream, launch);
+    pthread_rwlock_unlock(&memory->lock);
+    pthread_mutex_unlock(&function->lock);
+    return status;
+}
+
+/* A kernel's own limit only explains a refusal, since a driver may run larger groups than it
+ * promises. Some report a lack of registers as exhaustion. */
 mc_status opencl_stream_launch(mc_stream *stream, mc_function *function, size_t groups,
                                size_t group_size, void **args)
 {
     KIT_TRY(opencl_require_working(stream->context));
-    if (group_size > function->max_group_size)
-        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "this kernel allows groups of at most %zu",
-                        function->max_group_size);
     opencl_launch *launch = malloc(sizeof *launch);
     if (!launch) return kit_fail_host_memory();
-    pthread_mutex_lock(&function->lock);
-    mc_status status =
-        enqueue_shape(stream, function, groups * group_size, group_size, args, &launch->event);
-    pthread_mutex_unlock(&function->lock);
-    if (status != MC_OK) {
-        free(launch);
-        return status;
-    }
-    opencl_track_launch(stream, launch);
-    return OPENCL_CALL(clFlush, stream->queue);
+    mc_status status = start(stream, function, groups * group_size, group_size, args, launch);
+    if (status == MC_OK) return opencl_flush(stream);
+    free(launch);
+    if (status == MC_ERROR_DEVICE || group_size <= function->max_group_size) return status;
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "this kernel allows groups of at most %zu: %s",
+                    function->max_group_size, kit_cause());
 }

@@ -23,13 +23,11 @@ mc_status opencl_marker_create(mc_context *context, bool timed, mc_marker **mark
 
 mc_status opencl_marker_destroy(mc_marker *marker)
 {
-    mc_status status = opencl_require_driver(marker->context);
-    if (status == MC_OK) {
-        if (marker->event) clReleaseEvent(marker->event);
-        pthread_mutex_destroy(&marker->lock);
-    }
+    KIT_TRY(opencl_require_driver(marker->context));
+    if (marker->event) clReleaseEvent(marker->event);
+    pthread_mutex_destroy(&marker->lock);
     free(marker);
-    return status;
+    return MC_OK;
 }
 
 /* The flush comes first, so that no other thread can wait for an event that is held back. */
@@ -37,8 +35,8 @@ mc_status opencl_marker_record(mc_marker *marker, mc_stream *stream)
 {
     cl_event event;
     KIT_TRY(opencl_require_working(marker->context));
-    KIT_TRY(OPENCL_CALL(clEnqueueMarkerWithWaitList, stream->queue, 0, NULL, &event));
-    mc_status status = OPENCL_CALL(clFlush, stream->queue);
+    KIT_TRY(OPENCL_QUEUE(stream, clEnqueueMarkerWithWaitList, 0, NULL, &event));
+    mc_status status = opencl_flush(stream);
     cl_event unused = event;
     if (status == MC_OK) {
         pthread_mutex_lock(&marker->lock);
@@ -67,21 +65,21 @@ static mc_status with_event(mc_marker *marker, event_action *act, void *data)
     return status;
 }
 
-static mc_status hold_queue(mc_context *context, cl_event event, void *queue)
+static mc_status hold_queue(mc_context *context, cl_event event, void *stream)
 {
     (void)context;
-    return OPENCL_CALL(clEnqueueBarrierWithWaitList, queue, 1, &event, NULL);
+    return OPENCL_QUEUE((mc_stream *)stream, clEnqueueBarrierWithWaitList, 1, &event, NULL);
 }
 
 mc_status opencl_marker_await(mc_marker *marker, mc_stream *stream)
 {
-    return with_event(marker, hold_queue, stream->queue);
+    return with_event(marker, hold_queue, stream);
 }
 
 static mc_status wait_for(mc_context *context, cl_event event, void *unused)
 {
     (void)unused;
-    return opencl_check_work(context, clWaitForEvents(1, &event), "clWaitForEvents");
+    return opencl_check_wait(context, clWaitForEvents(1, &event), "clWaitForEvents");
 }
 
 mc_status opencl_marker_sync(mc_marker *marker)

@@ -22,16 +22,17 @@ static size_t rank_of(const opencl_memory *memory, uintptr_t address)
     return low;
 }
 
-bool opencl_find_allocation(mc_context *context, const void *ptr, size_t size, mc_memory_kind *kind)
+bool opencl_find_allocation(mc_context *context, const void *ptr, size_t size,
+                            opencl_allocation *found)
 {
     opencl_memory *memory = &context->memory;
     pthread_rwlock_rdlock(&memory->lock);
     size_t rank = rank_of(memory, (uintptr_t)ptr);
     const opencl_allocation *below = rank ? &memory->allocations[rank - 1] : NULL;
-    bool found = below && (uintptr_t)ptr + size <= below->start + below->size;
-    if (found && kind) *kind = below->kind;
+    bool holds = below && (uintptr_t)ptr + size <= below->start + below->size;
+    if (holds && found) *found = *below;
     pthread_rwlock_unlock(&memory->lock);
-    return found;
+    return holds;
 }
 
 static bool make_room(opencl_memory *memory)
@@ -59,7 +60,7 @@ static void move_tail(opencl_memory *memory, size_t to, size_t from)
     memory->version++;
 }
 
-static mc_status remember(opencl_memory *memory, opencl_allocation allocation, void *driver_pointer)
+static mc_status remember(opencl_memory *memory, opencl_allocation allocation)
 {
     pthread_rwlock_wrlock(&memory->lock);
     bool has_room = make_room(memory);
@@ -67,19 +68,20 @@ static mc_status remember(opencl_memory *memory, opencl_allocation allocation, v
         size_t position = rank_of(memory, allocation.start);
         move_tail(memory, position + 1, position);
         memory->allocations[position] = allocation;
-        memory->driver_pointers[position] = driver_pointer;
+        memory->driver_pointers[position] = allocation.driver_pointer;
     }
     pthread_rwlock_unlock(&memory->lock);
     return has_room ? MC_OK : kit_fail_host_memory();
 }
 
-/* Gives the driver's pointer. */
-static void *forget(opencl_memory *memory, const void *ptr)
+/* Gives the driver's pointer, and the first version of the list without it. */
+static void *forget(opencl_memory *memory, const void *ptr, uint64_t *version)
 {
     pthread_rwlock_wrlock(&memory->lock);
     size_t position = rank_of(memory, (uintptr_t)ptr) - 1;
     void *driver_pointer = memory->driver_pointers[position];
     move_tail(memory, position, position + 1);
+    *version = memory->version;
     pthread_rwlock_unlock(&memory->lock);
     return driver_pointer;
 }
@@ -158,7 +160,7 @@ static mc_status allocate(mc_context *context, mc_memory_kind kind, size_t size,
         status = commit(context, block);
     if (status == MC_OK)
         status =
-            remember(&context->memory, (opencl_allocation){(uintptr_t)start, size, kind}, block);
+            remember(&context->memory, (opencl_allocation){(uintptr_t)start, size, kind, block});
     if (status == MC_OK)
         *ptr = start;
     else
@@ -185,10 +187,16 @@ mc_status opencl_raw_alloc(mc_context *context, const mc_memory_spec *spec, size
     return status;
 }
 
+/* Every launch is told of all allocations, and a GPU's driver looks each one up only when the
+ * kernel starts: AMD's fails the launch if one is gone. So even kernels that never touch this one
+ * are waited for. */
 mc_status opencl_raw_free(mc_context *context, const mc_memory_spec *spec, void *ptr, size_t size)
 {
     KIT_TRY(opencl_require_driver(context));
-    clSVMFree(context->native, forget(&context->memory, ptr));
+    uint64_t version;
+    void *driver_pointer = forget(&context->memory, ptr, &version);
+    if (!context->hardware->is_cpu) opencl_await_launches(context, version);
+    clSVMFree(context->native, driver_pointer);
     context->hardware->allocated_bytes -= device_bytes(context->hardware, spec->kind, size);
     return MC_OK;
 }

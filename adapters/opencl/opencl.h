@@ -1,7 +1,7 @@
 /* The OpenCL adapter's objects, and what its files share.
  *
- * Locks nest in this order: function, context memory, stream. A forked child takes none of them,
- * since every slot refuses it first. */
+ * Locks nest in this order: function, context memory, context streams, stream. A forked child takes
+ * none of them, since every slot refuses it first. */
 #ifndef OPENCL_ADAPTER_H
 #define OPENCL_ADAPTER_H
 
@@ -42,10 +42,11 @@ typedef struct {
     uintptr_t start; /* aligned, so up to OPENCL_ALIGNMENT above the driver's pointer */
     size_t size;
     mc_memory_kind kind;
+    char *driver_pointer;
 } opencl_allocation;
 
-/* A context's live allocations by rising address. The driver's pointers have an array of their
- * own, which is the form that CL_KERNEL_EXEC_INFO_SVM_PTRS takes. */
+/* A context's live allocations by rising address. The driver's pointers are also in an array of
+ * their own, which is the form that CL_KERNEL_EXEC_INFO_SVM_PTRS takes. */
 typedef struct {
     pthread_rwlock_t lock;
     opencl_allocation *allocations;
@@ -61,16 +62,21 @@ struct mc_context {
     atomic_bool exposed;        /* the caller can reach it, and so may have SVM of its own */
     _Atomic cl_int fault;       /* why queued work failed, after which no more is taken */
     opencl_memory memory;
+
+    pthread_mutex_t streams_lock;
+    LIST_HEAD(, mc_stream) streams;
 };
 
 typedef struct opencl_launch {
     cl_event event;
+    uint64_t memory_version; /* of the list of allocations that it was given */
     STAILQ_ENTRY(opencl_launch) link;
 } opencl_launch;
 
 struct mc_stream {
     mc_context *context;
     cl_command_queue queue;
+    LIST_ENTRY(mc_stream) link;
     pthread_mutex_t lock;
     STAILQ_HEAD(, opencl_launch) launches; /* whose outcome has not been seen, oldest first */
 };
@@ -108,11 +114,38 @@ mc_status opencl_device_text(cl_device_id device, cl_device_info key, char **tex
 mc_context *opencl_new_context(opencl_hardware *hardware, cl_context native);
 mc_status opencl_open(mc_context *context, cl_context *native);
 
-/* memory.c. Whether one of the adapter's allocations holds the whole range; `kind` may be NULL. */
+/* memory.c. Whether one of the adapter's allocations holds the whole range; `found` may be NULL. */
 bool opencl_find_allocation(mc_context *context, const void *ptr, size_t size,
-                            mc_memory_kind *kind);
+                            opencl_allocation *found);
 
-/* stream.c. Takes over a queued launch, so that a later wait reports its failure. */
+/* stream.c. Hands the commands that have been queued to the device. */
+mc_status opencl_flush(mc_stream *stream);
+
+/* outcome.c. A stream is watched for all its life. */
+void opencl_watch_stream(mc_stream *stream);
+void opencl_forget_stream(mc_stream *stream);
+/* Takes over a queued launch, so that a later wait reports its failure. */
 void opencl_track_launch(mc_stream *stream, opencl_launch *launch);
+/* Waits for the launches that were given an older list of allocations, unless work has failed. */
+void opencl_await_launches(mc_context *context, uint64_t memory_version);
+/* These check a call that waits and one that queues. Each also reports a launch that has failed. */
+mc_status opencl_check_wait(mc_context *context, cl_int code, const char *call);
+mc_status opencl_check_queued(mc_stream *stream, cl_int code, const char *call);
+
+#define OPENCL_QUEUE(stream, function, ...) \
+    opencl_check_queued(stream, function((stream)->queue, __VA_ARGS__), #function)
+
+/* One end of a copy. */
+typedef struct {
+    char *first;
+    size_t pitch;
+    bool is_known; /* all rows lie in this allocation */
+    opencl_allocation allocation;
+} opencl_rows;
+
+/* rectangle.c. One end is known, and the other too unless it is ordinary memory. Gives false if the
+ * driver refused; part of the copy may then be queued. */
+bool opencl_copy_rectangle(mc_stream *stream, const opencl_rows *to, const opencl_rows *from,
+                           size_t width, size_t height);
 
 #endif

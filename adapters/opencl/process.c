@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { EXIT_PATIENCE_MILLISECONDS = 10000 };
+enum { EXIT_PATIENCE_MILLISECONDS = 10000, MOST_EXIT_HANDLERS = 1024 };
 
 static bool forked; /* written while the child has one thread */
 
@@ -60,9 +60,11 @@ mc_status opencl_enter_compiler(void)
 }
 
 /* The compiler makes some static objects on first use, so the handler is put after them again. If
- * that fails, the earlier one remains. */
+ * that fails, the earlier one remains. Each takes memory for good, so they stop long after the
+ * compiler has settled. */
 void opencl_leave_compiler(void)
 {
-    if (!exiting && !forked) (void)atexit(note_exit);
+    static _Atomic uint64_t uses; /* orders nothing */
+    if (!exiting && !forked && uses++ < MOST_EXIT_HANDLERS) (void)atexit(note_exit);
     compiler_users--;
 }

@@ -14,8 +14,7 @@ static mc_status adopt(mc_context *context, cl_command_queue queue, mc_stream **
     }
     stream->context = context;
     stream->queue = queue;
-    pthread_mutex_init(&stream->lock, NULL);
-    STAILQ_INIT(&stream->launches);
+    opencl_watch_stream(stream);
     *result = stream;
     return MC_OK;
 }
@@ -70,55 +69,24 @@ mc_status opencl_stream_native(mc_stream *stream, void **native)
     return MC_OK;
 }
 
-static void drop_oldest_launch(mc_stream *stream)
+/* The commands cannot be taken back, so they must not be reported as failed. A wait flushes too. */
+mc_status opencl_flush(mc_stream *stream)
 {
-    opencl_launch *launch = STAILQ_FIRST(&stream->launches);
-    STAILQ_REMOVE_HEAD(&stream->launches, link);
-    clReleaseEvent(launch->event);
-    free(launch);
-}
-
-/* clFinish may succeed after a kernel was aborted: only the kernel's own event has to tell. */
-static void collect_launches(mc_stream *stream)
-{
-    while (!STAILQ_EMPTY(&stream->launches)) {
-        cl_int state;
-        cl_int code = clGetEventInfo(STAILQ_FIRST(&stream->launches)->event,
-                                     CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
-        if (code != CL_SUCCESS || state > CL_COMPLETE) return;
-        if (state < 0) stream->context->fault = state;
-        drop_oldest_launch(stream);
-    }
-}
-
-void opencl_track_launch(mc_stream *stream, opencl_launch *launch)
-{
-    pthread_mutex_lock(&stream->lock);
-    collect_launches(stream);
-    STAILQ_INSERT_TAIL(&stream->launches, launch, link);
-    pthread_mutex_unlock(&stream->lock);
+    return clFlush(stream->queue) == CL_SUCCESS ? MC_OK : opencl_stream_sync(stream);
 }
 
 /* It waits after a fault too, since the kit goes on to free what the queued work uses. */
 mc_status opencl_stream_sync(mc_stream *stream)
 {
     KIT_TRY(opencl_require_driver(stream->context));
-    KIT_TRY(opencl_check_work(stream->context, clFinish(stream->queue), "clFinish"));
-    pthread_mutex_lock(&stream->lock);
-    collect_launches(stream);
-    pthread_mutex_unlock(&stream->lock);
-    return opencl_require_working(stream->context);
+    return opencl_check_wait(stream->context, clFinish(stream->queue), "clFinish");
 }
 
 mc_status opencl_stream_destroy(mc_stream *stream)
 {
-    mc_status status = opencl_require_driver(stream->context);
-    if (status == MC_OK) {
-        while (!STAILQ_EMPTY(&stream->launches))
-            drop_oldest_launch(stream);
-        clReleaseCommandQueue(stream->queue);
-        pthread_mutex_destroy(&stream->lock);
-    }
+    KIT_TRY(opencl_require_driver(stream->context));
+    opencl_forget_stream(stream);
+    clReleaseCommandQueue(stream->queue);
     free(stream);
-    return status;
+    return MC_OK;
 }

@@ -18,7 +18,8 @@ endif()
 
 # The program exports the functions of interposer.c, so the adapter binds to those.
 mc_add_criterion_program(opencl_tests
-  devices.c interop.c interposer.c programs.c specification.c ../conformance/fixture.c)
+  devices.c interop.c interposer.c launches.c programs.c rectangles.c specification.c
+  ../conformance/fixture.c)
 target_link_libraries(opencl_tests PRIVATE mc::loader OpenCL::OpenCL ${CMAKE_DL_LIBS})
 set_target_properties(opencl_tests PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(opencl_tests mc_adapter_opencl)

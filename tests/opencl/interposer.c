@@ -91,6 +91,7 @@ typedef struct {
     int count;
 } pointer_list;
 
+static cl_event last_kernel_event; /* holds a reference */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pointer_list live, declared;
 static cl_kernel declared_for;
@@ -127,6 +128,11 @@ EXPORT void clSVMFree(cl_context context, void *svm_pointer)
     pthread_mutex_lock(&lock);
     int position = position_in(&live, svm_pointer);
     cr_assert_geq(position, 0, "clSVMFree got a pointer that clSVMAlloc did not give");
+    cl_int state = CL_COMPLETE;
+    if (last_kernel_event)
+        clGetEventInfo(last_kernel_event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                       NULL);
+    driver.freed_under_kernel |= state > CL_COMPLETE;
     live.pointers[position] = live.pointers[--live.count];
     driver.live_allocations = live.count;
     pthread_mutex_unlock(&lock);
@@ -147,9 +153,37 @@ EXPORT cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_na
     return REAL(clSetKernelExecInfo)(kernel, param_name, param_value_size, param_value);
 }
 
+EXPORT cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
+                             cl_int *errcode_ret)
+{
+    if (driver.refuses_buffers) return NULL;
+    cr_assert(!host_ptr || position_in(&live, host_ptr) >= 0, "only whole allocations are shared");
+    return REAL(clCreateBuffer)(context, flags, size, host_ptr, errcode_ret);
+}
+
+EXPORT cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                       cl_kernel_work_group_info param_name,
+                                       size_t param_value_size, void *param_value,
+                                       size_t *param_value_size_ret)
+{
+    cl_int code = REAL(clGetKernelWorkGroupInfo)(kernel, device, param_name, param_value_size,
+                                                 param_value, param_value_size_ret);
+    if (driver.kernel_group_size && param_name == CL_KERNEL_WORK_GROUP_SIZE)
+        *(size_t *)param_value = driver.kernel_group_size;
+    return code;
+}
+
 /* Queues */
 
-static cl_event last_kernel_event;
+EXPORT cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy,
+                                 void *dst_ptr, const void *src_ptr, size_t size,
+                                 cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                                 cl_event *event)
+{
+    driver.svm_copies++;
+    return REAL(clEnqueueSVMMemcpy)(command_queue, blocking_copy, dst_ptr, src_ptr, size,
+                                    num_events_in_wait_list, event_wait_list, event);
+}
 
 EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel,
                                      cl_uint work_dim, const size_t *global_work_offset,
@@ -157,6 +191,7 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel k
                                      cl_uint num_events_in_wait_list,
                                      const cl_event *event_wait_list, cl_event *event)
 {
+    if (driver.launch_failure) return driver.launch_failure;
     cl_int code = REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset,
                                                global_work_size, local_work_size,
                                                num_events_in_wait_list, event_wait_list, event);
@@ -166,7 +201,9 @@ EXPORT cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel k
     driver.undeclared_allocations = count_missing(&live, known);
     driver.stale_declarations = count_missing(known, &live);
     driver.has_unflushed_work = true;
-    last_kernel_event = event ? *event : NULL;
+    if (last_kernel_event) clReleaseEvent(last_kernel_event);
+    last_kernel_event = event && code == CL_SUCCESS ? *event : NULL;
+    if (last_kernel_event) clRetainEvent(last_kernel_event);
     pthread_mutex_unlock(&lock);
     return code;
 }
@@ -215,6 +252,7 @@ EXPORT cl_int clEnqueueMarkerWithWaitList(cl_command_queue command_queue,
 
 EXPORT cl_int clFlush(cl_command_queue command_queue)
 {
+    if (driver.flush_failure) return driver.flush_failure;
     driver.has_unflushed_work = false;
     return REAL(clFlush)(command_queue);
 }

@@ -23,8 +23,13 @@ typedef struct {
     cl_int fill_failure; /* as from a driver that finds no memory at first use */
     void (*takes_source)(cl_uint count, const char **texts); /* and then refuses to build it */
     cl_int finish_failure; /* as from a driver whose kernel faulted */
+    cl_int launch_failure, flush_failure;
+    bool refuses_buffers;
+    size_t kernel_group_size; /* that kernels claim as their limit, unless 0 */
 
     /* Read by tests. */
+    int svm_copies;
+    bool freed_under_kernel; /* before the kernel launched last had finished */
     int contexts_created, live_allocations, migrations, memory_lists_set;
     cl_svm_mem_flags last_allocation_flags;
     cl_mem_migration_flags last_migration_flags;

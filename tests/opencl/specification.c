@@ -141,6 +141,8 @@ Test(specification, a_forked_child_is_refused_and_the_parent_goes_on)
 {
     mc_kernel *add = build_add();
     void *sum = device_block(4), *block;
+    mc_event *event;
+    OK(mc_event_create(device, &event));
     OK(MC_LAUNCH(queue, add, 1, 1, sum, 7));
     pid_t child = fork();
     if (child == 0) {
@@ -151,10 +153,13 @@ Test(specification, a_forked_child_is_refused_and_the_parent_goes_on)
                 refused_in_child(mc_copy(queue, &block, sum, 4)) &&
                 refused_in_child(mc_queue_create(device, &another)) &&
                 refused_in_child(mc_memory_alloc(device, MC_MEMORY_DEVICE, 4, &block)) &&
+                refused_in_child(mc_event_destroy(event)) &&
+                refused_in_child(mc_event_destroy(event)) &&
                 refused_in_child(mc_queue_destroy(queue))));
     }
-    int outcome;
-    cr_assert_eq(waitpid(child, &outcome, 0), child);
-    cr_assert_eq(outcome, 0);
+    int ending;
+    cr_assert_eq(waitpid(child, &ending, 0), child);
+    cr_assert_eq(ending, 0);
+    OK(mc_event_destroy(event));
     cr_assert_eq(word_at(sum), 7);
 }
