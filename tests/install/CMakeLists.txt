@@ -1,14 +1,35 @@
-# A user's program cannot load sanitized libraries, and absolute folders would leave the test's prefix.
-if(MC_SANITIZE OR IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR} OR IS_ABSOLUTE ${CMAKE_INSTALL_BINDIR}
-   OR IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
+# A user's program cannot load sanitized libraries, and the other tests build their own.
+if(MC_SANITIZE)
   return()
 endif()
 
-add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh
-  ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_BINDIR})
-set_tests_properties(install PROPERTIES TIMEOUT 120 ENVIRONMENT
-  "${MC_TEST_ENVIRONMENT};CC=${CMAKE_C_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+function(add_install_test name script)
+  add_test(NAME install.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
+  set_tests_properties(install.${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};CC=${CMAKE_C_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}"
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder})
+endfunction()
+
+# Absolute folders would leave the test's prefix.
+if(MC_INSTALL_DEVELOPMENT AND NOT CMAKE_SKIP_INSTALL_RPATH AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR}
+   AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_BINDIR} AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
+  add_install_test(moved moved.sh ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_BINDIR})
+endif()
+
+set(adapters native_cpu)
+if(TARGET mc_adapter_opencl)
+  string(APPEND adapters " opencl")
+endif()
+add_install_test(subdirectory inside.sh subdirectory ${adapters})
+find_package(Git QUIET)
+if(Git_FOUND)
+  add_install_test(fetched inside.sh fetched ${adapters})
+endif()
+
+add_install_test(source source.sh)
+set_tests_properties(install.source PROPERTIES LABELS release)
 
 # Built here too, so that the compiler's warnings and clang-tidy reach it.
-add_library(install_consumer OBJECT consumer/main.c)
-target_link_libraries(install_consumer PRIVATE mc::loader)
+add_library(install_app OBJECT app.c)
+target_link_libraries(install_app PRIVATE mc::loader)
