@@ -18,7 +18,7 @@ include(scripts/cmake/targets.cmake)
 find_package(Threads REQUIRED)
 
 # Functions that users get too, from find_package as from add_subdirectory.
-set(public_modules adapter.cmake embed.cmake)
+set(public_modules adapter.cmake embed.cmake kernels.cmake)
 foreach(module IN LISTS public_modules)
   include(scripts/cmake/${module})
 endforeach()
@@ -28,6 +28,7 @@ add_subdirectory(adapters/common)
 add_subdirectory(adapters/native_cpu)
 add_subdirectory(adapters/opencl)
 add_subdirectory(adapters/cuda)
+add_subdirectory(tools/mc-compile)
 
 if(MC_BUILD_TOOLS OR BUILD_TESTING)
   add_subdirectory(tools)

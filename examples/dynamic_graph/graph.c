@@ -8,7 +8,11 @@
 
 enum { GROUP_SIZE = 64, GROUPS_PER_COMPUTE_UNIT = 256 };
 
+#ifdef AHEAD_OF_TIME
+#include "graph_kernels.image.h"
+#else
 extern const char kernel_source[]; /* the text of kernels.h */
+#endif
 
 struct graph {
     mc_queue *queue;
@@ -69,7 +73,11 @@ graph *graph_create(mc_device *device, size_t heap_size)
     graph *g = allocate_zeroed(1, sizeof *g);
     check(mc_queue_create(device, &g->queue));
     check(mc_heap_create(device, heap_size, &g->heap));
+#ifdef AHEAD_OF_TIME
+    check(mc_program_load(device, graph_kernels, graph_kernels_size, &g->program));
+#else
     check(mc_program_build(device, kernel_source, NULL, &g->program));
+#endif
     check(mc_event_create(device, &g->mallocs_begin));
     check(mc_event_create(device, &g->mallocs_end));
 
