@@ -47,6 +47,7 @@ bare() {
 }
 
 # The adapters that this build can run, and a target for each.
+# shellcheck disable=SC2034
 adapters=(native_cpu ${DOUBLES:+cuda} ${HAS_OPENCL:+opencl})
 targets=(native_cpu:portable ${DOUBLES:+cuda:sm_75} source)
 

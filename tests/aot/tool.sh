@@ -32,7 +32,7 @@ refuses "save it as UTF-8" compile wide.h
 # A header with a byte order mark, CRLF and no last line end; one that is read twice; two that
 # include each other; and includes that are none.
 mkdir 'in clude' near
-printf '\xef\xbb\xbf#pragma once\r\ntypedef struct { int x; } once; // \\' >'in clude/once.h'
+printf '\xef\xbb\xbf#pragma once\r\ntypedef struct { int x; } once; // \x5c' >'in clude/once.h'
 printf '#ifndef A\n#define A\n#include "b.h"\ntypedef short narrow;\n#endif\n' >near/a.h
 printf '#ifndef B\n#define B\n#include "a.h"\n#endif\n' >near/b.h
 cat >main.h <<'END'

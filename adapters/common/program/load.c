@@ -93,7 +93,7 @@ static mc_status load_compiled(mc_device *device, const kit_image_program *from,
                                mc_program **program)
 {
     kit_scan scan;
-    mc_module *module;
+    mc_module *module = NULL;
     KIT_TRY(kit_image_read_kernels(from->kernels, &scan));
     mc_status status = load_best_code(device, from->parts, &module);
     if (status == MC_OK) return kit_program_assemble(device, &scan, module, program);

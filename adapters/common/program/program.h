@@ -29,6 +29,6 @@ mc_status kit_module_load(mc_device *device, const mc_binary *binary, mc_module 
 
 /* Takes over the scan and the module, also when it fails. */
 mc_status kit_program_assemble(mc_device *device, kit_scan *scan, mc_module *module,
-                               mc_program **program);
+                               mc_program **result);
 
 #endif
