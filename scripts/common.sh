@@ -10,7 +10,7 @@ build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-de
 packaging_packages=(build-essential debhelper rpm:rpmbuild libcjson-dev libcsv-dev)
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev libcsv-dev
   libxml2-utils:xmllint bsdutils:script
-  libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind clang:clang libclang-rt-dev)
+  libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind libopenmpi-dev openmpi-bin clang:clang libclang-rt-dev)
 test_packages+=("${packaging_packages[@]}" abigail-tools:abidiff git:git lintian:lintian
   rpmlint:rpmlint)
 lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck

@@ -1,9 +1,5 @@
 #include "census.h"
 
-#include <stdlib.h>
-
-#include "check.h"
-
 census census_expected(uint32_t side, uint32_t mean)
 {
     census sum = {0};
@@ -34,25 +30,44 @@ static const frame *follow(mc_heap_snapshot *snapshot, const frame *link)
     return copy;
 }
 
-census census_take(mc_queue *queue, mc_heap *heap, const cell *cells, uint32_t side)
+static census count_strip(const simulation *s)
 {
-    size_t size = sizeof(cell) * side * side;
-    cell *copies = malloc(size);
-    if (!copies) errx(1, "the host is out of memory");
-    CHECK(mc_copy(queue, copies, cells, size));
+    size_t size = sizeof(cell) * s->part.cells;
+    cell *copies = host_memory(size);
+    CHECK(mc_copy(s->queue, copies, s->cells, size));
     mc_heap_snapshot *snapshot;
-    CHECK(mc_heap_snapshot_create(heap, &snapshot));
+    CHECK(mc_heap_snapshot_create(s->heap, &snapshot));
 
     census sum = {.fewest = UINT32_MAX};
-    for (uint32_t index = 0; index < side * side; index++) {
+    for (uint32_t index = 0; index < s->part.cells; index++) {
         const cell *home = copies + index;
         for (const frame *f = follow(snapshot, home->first); f; f = follow(snapshot, f->next))
-            count_frame(&sum, f, index, side);
+            count_frame(&sum, f, s->part.first + index, s->part.side);
         sum.frames_made += home->frames_made;
         if (home->fewest < sum.fewest) sum.fewest = home->fewest;
         if (home->most > sum.most) sum.most = home->most;
     }
     CHECK(mc_heap_snapshot_destroy(snapshot));
     free(copies);
+    return sum;
+}
+
+census census_take(const simulation *s)
+{
+    census own = count_strip(s), *all = host_memory(s->job.count * sizeof own);
+    ranks_gather(&own, all, sizeof own);
+    census sum = all[0];
+    for (const census *part = all + 1; part < all + s->job.count; part++) {
+        sum.particles += part->particles;
+        sum.misplaced += part->misplaced;
+        sum.crossings += part->crossings;
+        sum.id_checksum += part->id_checksum;
+        sum.state_checksum += part->state_checksum;
+        sum.frames += part->frames;
+        sum.frames_made += part->frames_made;
+        if (part->fewest < sum.fewest) sum.fewest = part->fewest;
+        if (part->most > sum.most) sum.most = part->most;
+    }
+    free(all);
     return sum;
 }

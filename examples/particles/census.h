@@ -2,9 +2,7 @@
 #ifndef PARTICLES_CENSUS_H
 #define PARTICLES_CENSUS_H
 
-#include <mc/mc.h>
-
-#include "layout.h"
+#include "simulation.h"
 
 /* No figure depends on the order of the particles, so the censuses of a grid's parts add up. */
 typedef struct {
@@ -17,7 +15,7 @@ typedef struct {
 /* What `populate` makes: only `particles` and `id_checksum`. */
 census census_expected(uint32_t side, uint32_t mean);
 
-/* `cells` is in device memory. */
-census census_take(mc_queue *queue, mc_heap *heap, const cell *cells, uint32_t side);
+/* Of the whole grid. Every rank calls it. */
+census census_take(const simulation *s);
 
 #endif

@@ -1,5 +1,6 @@
-/* One work-item looks after one cell. None retries a malloc: it leaves its particles where they
- * are, and the host's next wait reports the failure. */
+/* One work-item looks after one cell of a strip: `count` cells of the grid, from `first` on. None
+ * retries a malloc: it leaves its particles where they are, and the host's next wait reports the
+ * failure. */
 #include "layout.h"
 
 MC_FUNCTION bool add_particle(mc_heap_ref heap, MC_GLOBAL cell *home, particle p)
@@ -28,12 +29,14 @@ MC_FUNCTION void remove_particle(mc_heap_ref heap, MC_GLOBAL cell *home, MC_GLOB
     mc_heap_free(heap, first);
 }
 
-MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t mean)
+MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t first,
+                        uint32_t count, uint32_t mean)
 {
-    uint32_t index = (uint32_t)mc_global_id();
-    if (index >= side * side) return;
+    if (mc_global_id() >= count) return;
+    MC_GLOBAL cell *home = cells + mc_global_id();
+    uint32_t index = first + (uint32_t)mc_global_id();
     uint32_t population = first_population(index, side, mean);
-    cells[index].fewest = population;
+    home->fewest = population;
     for (uint32_t number = 0; number < population; number++) {
         particle p;
         p.id = particle_id(index, number);
@@ -43,23 +46,24 @@ MC_KERNEL void populate(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, 
         p.speed_x = (uint32_t)((bits >> 32) % (CELL_WIDTH / 32));
         p.speed_y = (uint32_t)((bits >> 48) % (CELL_WIDTH / 32));
         p.crossings = 0;
-        if (!add_particle(heap, cells + index, p)) return;
+        if (!add_particle(heap, home, p)) return;
     }
 }
 
 typedef MC_GLOBAL frame *frame_link;
 
 /* Random pairs trade speeds. To pick them, the cell needs a short list of its frames. */
-MC_KERNEL void collide(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
+MC_KERNEL void collide(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t first, uint32_t count,
+                       uint32_t tick)
 {
-    uint32_t index = (uint32_t)mc_global_id();
-    if (index >= side * side) return;
-    uint32_t population = cells[index].population;
+    if (mc_global_id() >= count) return;
+    MC_GLOBAL cell *home = cells + mc_global_id();
+    uint32_t index = first + (uint32_t)mc_global_id(), population = home->population;
     uint32_t frames = (population + FRAME_SLOTS - 1) / FRAME_SLOTS;
     MC_GLOBAL frame_link *list =
         (MC_GLOBAL frame_link *)mc_heap_malloc(heap, frames * sizeof *list);
     if (!list) return;
-    for (MC_GLOBAL frame *f = cells[index].first; f; f = f->next)
+    for (MC_GLOBAL frame *f = home->first; f; f = f->next)
         list[--frames] = f;
 
     uint64_t bits = (uint64_t)tick << 32 | index;
@@ -89,11 +93,12 @@ MC_FUNCTION uint32_t wrapped(uint32_t position, uint32_t side)
 }
 
 /* Particles move right and down by less than a cell, but stay in their frames. */
-MC_KERNEL void push(MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
+MC_KERNEL void push(MC_GLOBAL cell *cells, uint32_t side, uint32_t first, uint32_t count,
+                    uint32_t tick)
 {
-    uint32_t index = (uint32_t)mc_global_id();
-    if (index >= side * side) return;
-    MC_GLOBAL cell *home = cells + index;
+    if (mc_global_id() >= count) return;
+    MC_GLOBAL cell *home = cells + mc_global_id();
+    uint32_t index = first + (uint32_t)mc_global_id();
     if (home->population < home->fewest) home->fewest = home->population;
     if (home->population > home->most) home->most = home->population;
 
@@ -107,11 +112,13 @@ MC_KERNEL void push(MC_GLOBAL cell *cells, uint32_t side, uint32_t tick)
 }
 
 /* Hands particles to the cells that they have entered. Each of four turns takes one cell of every
- * 2 x 2 square, so no two work-items touch the same cell. */
-MC_KERNEL void hand_over(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t turn)
+ * 2 x 2 square, so no two work-items touch the same cell. Indices are the strip's own, and the row
+ * after its last stands in for the next rank's first. */
+MC_KERNEL void hand_over(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side, uint32_t first,
+                         uint32_t count, uint32_t turn)
 {
     uint32_t square = (uint32_t)mc_global_id(), across = side / 2;
-    if (square >= across * across) return;
+    if (square >= count / 4) return;
     uint32_t index = (square / across * 2 + turn / 2) * side + square % across * 2 + turn % 2;
 
     /* Newest first: what fills a gap has been seen, and a frame is freed only behind us. */
@@ -119,6 +126,7 @@ MC_KERNEL void hand_over(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side,
         next = f->next;
         for (uint64_t slot = f->count; slot--;) {
             uint32_t target = cell_of(f->slots[slot], side);
+            target = target < first ? target + side * side - first : target - first;
             if (target == index) continue;
             particle p = f->slots[slot];
             p.crossings++;
@@ -126,4 +134,28 @@ MC_KERNEL void hand_over(mc_heap_ref heap, MC_GLOBAL cell *cells, uint32_t side,
             remove_particle(heap, cells + index, f->slots + slot);
         }
     }
+}
+
+/* Empties a row of cells into one array. Each cell's particles keep their order, so the result does
+ * not depend on where the strips end. */
+MC_KERNEL void pack(mc_heap_ref heap, MC_GLOBAL cell *row, uint32_t side,
+                    MC_GLOBAL const uint64_t *starts, MC_GLOBAL particle *particles)
+{
+    size_t column = mc_global_id();
+    if (column >= side) return;
+    MC_GLOBAL cell *home = row + column;
+    for (uint64_t i = starts[column + 1]; i-- > starts[column];) {
+        MC_GLOBAL particle *newest = home->first->slots + home->first->count - 1;
+        particles[i] = *newest;
+        remove_particle(heap, home, newest);
+    }
+}
+
+MC_KERNEL void unpack(mc_heap_ref heap, MC_GLOBAL cell *row, uint32_t side,
+                      MC_GLOBAL const uint64_t *starts, MC_GLOBAL const particle *particles)
+{
+    size_t column = mc_global_id();
+    if (column >= side) return;
+    for (uint64_t i = starts[column]; i < starts[column + 1]; i++)
+        if (!add_particle(heap, row + column, particles[i])) return;
 }

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "census.h"
-#include "check.h"
 
 enum { EXIT_USAGE = 2, FRAMES_PER_CELL = 8 };
 
@@ -22,22 +21,16 @@ static const char usage[] =
     "  --fill PERCENT  how much of the heap the frames take (default: 90)\n"
     "  --help          show this text\n"
     "\n"
-    "MC_ADAPTERS chooses the device.\n";
+    "MC_ADAPTERS chooses the device. Under mpirun, each rank takes a strip of the grid.\n";
 
 typedef struct {
     uint32_t steps, heap_mib, fill;
 } options;
 
+/* Of all ranks together, between steps. */
 typedef struct {
-    mc_queue *queue;
-    mc_heap *heap;
-    mc_program *program;
-    uint64_t heap_size, group_size;
-    cell *cells;   /* in pool memory */
-    uint32_t side; /* of the grid, in cells; even */
-    uint32_t mean; /* particles in a cell */
-    uint64_t fewest_frames, most_frames;
-} simulation;
+    uint64_t fewest, most;
+} frame_counts;
 
 static uint32_t parse_number(const char *option, uint32_t least, uint32_t most)
 {
@@ -79,78 +72,89 @@ static options parse_options(int argc, char **argv)
 
 /* Each cell's first frame is half empty on average, so the count of frames wanders, by about
  * 0.3 * side. Five times that on top keeps it above the fill that was asked for. */
-static void plan_grid(simulation *s, uint32_t fill)
+static void plan_grid(simulation *s, uint64_t heap_size, uint32_t fill)
 {
-    uint64_t frames = s->heap_size * fill / 100 / sizeof(frame), side = 2;
+    uint64_t frames = heap_size * fill / 100 / sizeof(frame), side = 2;
     while ((side + 2) * (side + 2) * FRAMES_PER_CELL <= frames)
         side += 2;
     frames += side * 3 / 2;
-    s->side = (uint32_t)side;
     s->mean = (uint32_t)(frames * FRAME_SLOTS / (side * side) - FRAME_SLOTS / 2);
+
+    uint64_t pairs = side / 2;
+    if (s->job.count > pairs)
+        errx(EXIT_USAGE, "this grid has work for %" PRIu64 " ranks; raise --heap", pairs);
+    uint64_t first = pairs * s->job.own / s->job.count * 2 * side;
+    uint64_t end = pairs * (s->job.own + 1) / s->job.count * 2 * side;
+    s->part = (strip){(uint32_t)side, (uint32_t)first, (uint32_t)(end - first)};
 }
 
-static mc_kernel *kernel(const simulation *s, const char *name)
+/* Particles crowd into some strips, so each gets half as much again as its share of the heap. */
+static size_t share_of(uint64_t heap_size, strip part)
 {
-    mc_kernel *found;
-    CHECK(mc_program_kernel(s->program, name, &found));
-    return found;
+    uint64_t share = heap_size / part.side * (part.cells / part.side) * 3 / 2;
+    return share < heap_size ? share : heap_size;
 }
 
-#define FOR_EACH(s, name, items, ...) \
-    CHECK(MC_LAUNCH((s)->queue, kernel(s, name), \
-                    ((items) + (s)->group_size - 1) / (s)->group_size, (s)->group_size, \
-                    __VA_ARGS__))
-
-static simulation start(mc_device *device, const options *chosen)
+static simulation start(mc_device *device, ranks job, const options *chosen)
 {
-    simulation s = {.heap_size = (uint64_t)chosen->heap_mib << 20, .fewest_frames = UINT64_MAX};
-    plan_grid(&s, chosen->fill);
-    mc_heap_options heap_options = {.size = s.heap_size, .on_exhaustion = MC_HEAP_FAIL_WAIT};
+    simulation s = {.job = job};
+    uint64_t heap_size = (uint64_t)chosen->heap_mib << 20;
+    plan_grid(&s, heap_size, chosen->fill);
+    mc_heap_options heap_options = {.size = share_of(heap_size, s.part),
+                                    .on_exhaustion = MC_HEAP_FAIL_WAIT};
     CHECK(mc_heap_create_with(device, &heap_options, &s.heap));
     CHECK(mc_queue_create(device, &s.queue));
     CHECK(mc_program_build(device, kernel_source, NULL, &s.program));
     CHECK(mc_device_get(device, MC_DEVICE_WARP_SIZE, &s.group_size));
 
-    size_t cells = (size_t)s.side * s.side;
-    CHECK(mc_alloc(s.queue, cells * sizeof(cell), (void **)&s.cells));
-    CHECK(mc_fill(s.queue, s.cells, "", 1, cells * sizeof(cell)));
-    FOR_EACH(&s, "populate", cells, s.heap, s.cells, s.side, s.mean);
+    size_t size = ((size_t)s.part.cells + s.part.side) * sizeof(cell);
+    CHECK(mc_alloc(s.queue, size, (void **)&s.cells));
+    CHECK(mc_fill(s.queue, s.cells, "", 1, size));
+    FOR_EACH(&s, "populate", s.part.cells, s.heap, STRIP(&s), s.mean);
     return s;
 }
 
+/* The sum over all ranks, each of which calls it. */
 static uint64_t heap_figure(const simulation *s, mc_heap_key key)
 {
-    uint64_t value;
-    CHECK(mc_heap_get(s->heap, key, &value));
-    return value;
+    uint64_t own, sum = 0, *all = host_memory(s->job.count * sizeof own);
+    CHECK(mc_heap_get(s->heap, key, &own));
+    ranks_gather(&own, all, sizeof own);
+    for (uint32_t rank = 0; rank < s->job.count; rank++)
+        sum += all[rank];
+    free(all);
+    return sum;
 }
 
-static void advance(simulation *s, uint32_t tick)
+static void advance(const simulation *s, uint32_t tick, frame_counts *seen)
 {
-    size_t cells = (size_t)s->side * s->side;
-    FOR_EACH(s, "collide", cells, s->heap, s->cells, s->side, tick);
-    FOR_EACH(s, "push", cells, s->cells, s->side, tick);
-    for (uint32_t turn = 0; turn < 4; turn++)
-        FOR_EACH(s, "hand_over", cells / 4, s->heap, s->cells, s->side, turn);
+    FOR_EACH(s, "collide", s->part.cells, s->heap, s->cells, s->part.first, s->part.cells, tick);
+    FOR_EACH(s, "push", s->part.cells, STRIP(s), tick);
+    for (uint32_t turn = 0; turn < 4; turn++) {
+        FOR_EACH(s, "hand_over", s->part.cells / 4, s->heap, STRIP(s), turn);
+        if (s->job.count > 1 && turn >= 2) migrate(s); /* the turns of the strip's last row */
+    }
     if (mc_queue_wait(s->queue) != MC_OK) errx(1, "step %u: %s", tick + 1, mc_last_error());
 
     uint64_t frames = heap_figure(s, MC_HEAP_LIVE_BLOCKS); /* no list outlives its kernel */
-    if (frames < s->fewest_frames) s->fewest_frames = frames;
-    if (frames > s->most_frames) s->most_frames = frames;
+    if (frames < seen->fewest) seen->fewest = frames;
+    if (frames > seen->most) seen->most = frames;
 }
 
-static void report(const simulation *s, const census *found)
+static void report(const simulation *s, const census *found, frame_counts seen, uint32_t heap_mib)
 {
-    double percent = 100.0 * sizeof(frame) / (double)s->heap_size;
-    printf("cells: %u x %u, each holding from %u to %u particles\n", s->side, s->side,
+    uint64_t failed = heap_figure(s, MC_HEAP_FAILED_MALLOCS);
+    if (s->job.own) return;
+    double percent = 100.0 * sizeof(frame) / ((double)heap_mib * (1 << 20));
+    printf("cells: %u x %u, each holding from %u to %u particles\n", s->part.side, s->part.side,
            found->fewest, found->most);
     printf("particles: %" PRIu64 "\n", found->particles);
     printf("cell crossings: %" PRIu64 "\n", found->crossings);
     printf("frames: %" PRIu64 " live, %" PRIu64 " allocated in all, of %zu bytes\n", found->frames,
            found->frames_made, sizeof(frame));
-    printf("heap in frames: minimum %.1f%%, peak %.1f%%\n", (double)s->fewest_frames * percent,
-           (double)s->most_frames * percent);
-    printf("failed mallocs: %" PRIu64 "\n", heap_figure(s, MC_HEAP_FAILED_MALLOCS));
+    printf("heap in frames: minimum %.1f%%, peak %.1f%%\n", (double)seen.fewest * percent,
+           (double)seen.most * percent);
+    printf("failed mallocs: %" PRIu64 "\n", failed);
     printf("checksums: ids %016" PRIx64 ", positions %016" PRIx64 "\n", found->id_checksum,
            found->state_checksum);
     if (fflush(stdout) != 0) err(1, "standard output");
@@ -158,7 +162,7 @@ static void report(const simulation *s, const census *found)
 
 static void verify(const simulation *s, const census *found)
 {
-    census expected = census_expected(s->side, s->mean);
+    census expected = census_expected(s->part.side, s->mean);
     if (found->particles != expected.particles || found->id_checksum != expected.id_checksum)
         errx(1, "these are not the %" PRIu64 " particles of the start", expected.particles);
     if (found->misplaced) errx(1, "%" PRIu64 " particles are in the wrong cell", found->misplaced);
@@ -170,20 +174,23 @@ static void verify(const simulation *s, const census *found)
 int main(int argc, char **argv)
 {
     options chosen = parse_options(argc, argv);
+    ranks job = ranks_start();
     mc_device *device;
-    CHECK(mc_device_default(&device));
-    printf("device: %s (%s)\n", mc_device_name(device), mc_device_adapter(device));
+    CHECK(mc_device_for_rank(MC_LOCAL_RANK, &device));
+    if (!job.own) printf("device: %s (%s)\n", mc_device_name(device), mc_device_adapter(device));
 
-    simulation s = start(device, &chosen);
+    simulation s = start(device, job, &chosen);
+    frame_counts seen = {.fewest = UINT64_MAX};
     for (uint32_t tick = 0; tick < chosen.steps; tick++)
-        advance(&s, tick);
-    census found = census_take(s.queue, s.heap, s.cells, s.side);
-    report(&s, &found);
+        advance(&s, tick, &seen);
+    census found = census_take(&s);
+    report(&s, &found, seen, chosen.heap_mib);
     verify(&s, &found);
 
     CHECK(mc_free(s.queue, s.cells));
     CHECK(mc_program_destroy(s.program));
     CHECK(mc_heap_destroy(s.heap));
     CHECK(mc_queue_destroy(s.queue));
+    ranks_finish();
     return 0;
 }
