@@ -11,6 +11,7 @@
     X(CtxCreate, 3020) \
     X(CtxDestroy, 4000) \
     X(CtxSetCurrent, 4000) \
+    X(CtxSynchronize, 2000) \
     X(LaunchHostFunc, 10000) \
     X(StreamBeginCapture, 10010) \
     X(StreamEndCapture, 10000) \

@@ -52,9 +52,7 @@ static void expect_write_survives(CUstream stream, void *block, size_t size)
 {
     DRIVER(MemsetD8Async, device_address(block), 2, size, stream);
     DRIVER(StreamSynchronize, stream);
-    mc_pool *pool;
-    OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
-    OK(mc_pool_free(pool, allocate_on(stream, 1))); /* waits for every queue */
+    DRIVER(CtxSynchronize);
     expect_bytes(queue, block, 2, size);
 }
 

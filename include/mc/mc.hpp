@@ -1,0 +1,302 @@
+// Pools for C++17: std::pmr, standard containers, Thrust, libcu++ and RMM. This header includes
+// none of the last three, so it goes with any version of them, in any order.
+//
+// These classes borrow their pool and queue, and are safe to share between threads. Allocation
+// throws. Deallocation does not: a free that is refused only sets mc_last_error().
+#ifndef MC_MC_HPP
+#define MC_MC_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <new>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+#include "mc.h"
+
+namespace mc
+{
+
+// Any failure but exhaustion. what() is the mc_last_error() of the call.
+struct error : std::runtime_error {
+    explicit error(mc_status failure) : std::runtime_error(mc_last_error()), status(failure) {}
+    mc_status status;
+};
+
+// Exhaustion, with the pool's figures in what().
+class out_of_memory : public std::bad_alloc
+{
+  public:
+    const char *what() const noexcept override
+    {
+        return message.what();
+    }
+
+  private:
+    std::runtime_error message{mc_last_error()};
+};
+
+// Throws one of the two above unless the status is MC_OK.
+inline void check(mc_status status)
+{
+    if (status == MC_ERROR_OUT_OF_MEMORY) throw out_of_memory();
+    if (status != MC_OK) throw error(status);
+}
+
+// The device of this thread's current CUDA context, or else the default one.
+inline mc_device *current_device()
+{
+    mc_device *device;
+    if (mc_device_find("cuda", MC_CURRENT_DEVICE, &device) != MC_OK)
+        check(mc_device_default(&device));
+    return device;
+}
+
+// Where blocks come from, and in what order: what the classes below are made of.
+//
+// With a queue, allocation and deallocation are in its order, and neither waits. Without one they
+// are like cudaMalloc and cudaFree: a block is ready everywhere, and deallocation first waits for
+// the device's queues and for CUDA's legacy default stream.
+class source
+{
+  public:
+    // A default pool, or another pool of the device.
+    source(mc_device *device, mc_memory_kind kind) : source(device, default_pool(device, kind)) {}
+    source(mc_device *device, mc_pool *pool) : device_(device), pool_(pool)
+    {
+        mc_queue *legacy;
+        if (mc_device_supports(device, MC_CAN_CAPTURE) != MC_OK) return;
+        check(mc_queue_enter(device, nullptr, &legacy)); // makes it one of the device's queues
+        check(mc_queue_leave(legacy));
+    }
+
+    source(mc_queue *queue, mc_memory_kind kind) : source(queue, default_pool(of(queue), kind)) {}
+    source(mc_queue *queue, mc_pool *pool) : device_(of(queue)), pool_(pool), queue_(queue) {}
+
+    // Never NULL, not for 0 bytes either.
+    void *allocate(std::size_t size, std::size_t alignment) const
+    {
+        void *block;
+        check(mc_pool_alloc(pool_, queue_, size ? size : 1, alignment, &block));
+        return block;
+    }
+
+    void deallocate(void *block) const noexcept
+    {
+        (void)(queue_ ? mc_free(queue_, block) : mc_pool_free(pool_, block));
+    }
+
+    // The same on a CUDA stream, which need only live until the call returns.
+    void *allocate_on(void *stream, std::size_t size, std::size_t alignment) const
+    {
+        mc_queue *lent;
+        void *block;
+        check(mc_queue_enter(device_, stream, &lent));
+        mc_status status = mc_pool_alloc(pool_, lent, size ? size : 1, alignment, &block);
+        (void)mc_queue_leave(lent);
+        check(status);
+        return block;
+    }
+
+    void deallocate_on(void *stream, void *block) const noexcept
+    {
+        mc_queue *lent;
+        if (mc_queue_enter(device_, stream, &lent) != MC_OK) return;
+        (void)mc_free(lent, block);
+        (void)mc_queue_leave(lent);
+    }
+
+    friend bool operator==(const source &first, const source &second) noexcept
+    {
+        return first.pool_ == second.pool_ && first.queue_ == second.queue_;
+    }
+
+  private:
+    static mc_device *of(mc_queue *queue)
+    {
+        mc_device *device;
+        check(mc_queue_device(queue, &device));
+        return device;
+    }
+
+    static mc_pool *default_pool(mc_device *device, mc_memory_kind kind)
+    {
+        mc_pool *pool;
+        check(mc_pool_default(device, kind, &pool));
+        return pool;
+    }
+
+    mc_device *device_;
+    mc_pool *pool_;
+    mc_queue *queue_ = nullptr;
+};
+
+// For std::pmr containers, which need host or shared memory. By default, the current device's
+// shared memory.
+class memory_resource : public std::pmr::memory_resource
+{
+  public:
+    memory_resource() : from(current_device(), MC_MEMORY_SHARED) {}
+    explicit memory_resource(const source &origin) noexcept : from(origin) {}
+
+  private:
+    void *do_allocate(std::size_t size, std::size_t alignment) override
+    {
+        return from.allocate(size, alignment);
+    }
+
+    void do_deallocate(void *block, std::size_t, std::size_t) override
+    {
+        from.deallocate(block);
+    }
+
+    bool do_is_equal(const std::pmr::memory_resource &other) const noexcept override
+    {
+        auto *ours = dynamic_cast<const memory_resource *>(&other);
+        return ours && ours->from == from;
+    }
+
+    source from;
+};
+
+// A standard allocator; by default of the current device's shared memory. With
+// thrust::device_ptr<T> as its Pointer it serves thrust::device_vector, by default with device
+// memory.
+template <class T, class Pointer = T *> class allocator
+{
+    static constexpr bool is_plain = std::is_pointer_v<Pointer>;
+
+  public:
+    using value_type = T;
+    using pointer = Pointer;
+    using propagate_on_container_move_assignment = std::true_type;
+    using propagate_on_container_swap = std::true_type;
+    template <class U> struct rebind {
+        using other = allocator<U, typename std::pointer_traits<Pointer>::template rebind<U>>;
+    };
+
+    allocator() : from(current_device(), is_plain ? MC_MEMORY_SHARED : MC_MEMORY_DEVICE) {}
+    allocator(const source &origin) noexcept : from(origin) {}
+    template <class U, class P>
+    allocator(const allocator<U, P> &other) noexcept : from(other.origin())
+    {
+    }
+
+    pointer allocate(std::size_t count)
+    {
+        if (count > SIZE_MAX / sizeof(T)) throw std::bad_array_new_length();
+        return pointer(static_cast<T *>(from.allocate(count * sizeof(T), alignof(T))));
+    }
+
+    void deallocate(pointer block, std::size_t) noexcept
+    {
+        if constexpr (is_plain)
+            from.deallocate(block);
+        else
+            from.deallocate(block.get());
+    }
+
+    const source &origin() const noexcept
+    {
+        return from;
+    }
+
+    template <class U, class P> bool operator==(const allocator<U, P> &other) const noexcept
+    {
+        return from == other.origin();
+    }
+
+    template <class U, class P> bool operator!=(const allocator<U, P> &other) const noexcept
+    {
+        return !(*this == other);
+    }
+
+  private:
+    source from;
+};
+
+// A resource for libcu++ and RMM; by default of the current device's memory. Properties are those
+// that the pool's memory has: cuda::mr::device_accessible, and for host and shared memory also
+// cuda::mr::host_accessible. Streams may be destroyed at any time between calls.
+template <class... Properties> class cuda_resource
+{
+    static constexpr std::size_t usual_alignment = 256;
+    template <class Stream> using handle_of = decltype(std::declval<const Stream &>().get());
+
+  public:
+    cuda_resource() : from(current_device(), MC_MEMORY_DEVICE) {}
+    cuda_resource(mc_device *device, mc_memory_kind kind) : from(device, kind) {}
+    cuda_resource(mc_device *device, mc_pool *pool) : from(device, pool) {}
+
+    template <class Stream, class = handle_of<Stream>>
+    void *allocate(Stream stream, std::size_t size, std::size_t alignment = usual_alignment)
+    {
+        return from.allocate_on(stream.get(), size, alignment);
+    }
+
+    template <class Stream, class = handle_of<Stream>>
+    void deallocate(Stream stream, void *block, std::size_t, std::size_t = 0) noexcept
+    {
+        from.deallocate_on(stream.get(), block);
+    }
+
+    void *allocate_sync(std::size_t size, std::size_t alignment = usual_alignment)
+    {
+        return from.allocate(size, alignment);
+    }
+
+    void deallocate_sync(void *block, std::size_t, std::size_t = 0) noexcept
+    {
+        from.deallocate(block);
+    }
+
+    // The same four, as libcu++ before 3.1 names them.
+
+    template <class Stream>
+    void *allocate_async(std::size_t size, std::size_t alignment, Stream stream)
+    {
+        return allocate(stream, size, alignment);
+    }
+
+    template <class Stream>
+    void deallocate_async(void *block, std::size_t size, std::size_t, Stream stream) noexcept
+    {
+        deallocate(stream, block, size);
+    }
+
+    void *allocate(std::size_t size, std::size_t alignment = usual_alignment)
+    {
+        return allocate_sync(size, alignment);
+    }
+
+    void deallocate(void *block, std::size_t size, std::size_t = 0) noexcept
+    {
+        deallocate_sync(block, size);
+    }
+
+    bool operator==(const cuda_resource &other) const noexcept
+    {
+        return from == other.from;
+    }
+
+    bool operator!=(const cuda_resource &other) const noexcept
+    {
+        return !(*this == other);
+    }
+
+    template <class Property,
+              class = std::enable_if_t<(std::is_same_v<Property, Properties> || ...)>>
+    friend constexpr void get_property(const cuda_resource &, Property) noexcept
+    {
+    }
+
+  private:
+    source from;
+};
+
+} // namespace mc
+
+#endif

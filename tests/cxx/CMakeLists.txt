@@ -1,0 +1,66 @@
+# mc/mc.hpp. Its examples are built here, so that the libraries and the other examples need no C++.
+if(NOT CMAKE_CXX_COMPILER)
+  return()
+endif()
+set(examples ${PROJECT_SOURCE_DIR}/examples/cxx)
+set(on_native_cpu MC_ADAPTERS=native_cpu)
+set(on_opencl MC_ADAPTERS=opencl)
+set(on_cuda MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
+
+function(add_program target source)
+  add_executable(${target} ${source})
+  target_compile_options(${target} PRIVATE -pedantic)
+  target_link_libraries(${target} PRIVATE mc::loader ${ARGN})
+endfunction()
+
+function(add_cxx_test name adapter)
+  add_test(NAME cxx.${name} COMMAND ${ARGN})
+  set_tests_properties(cxx.${name} PROPERTIES
+    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_${adapter}}" TIMEOUT 300)
+endfunction()
+
+add_program(cxx_allocators allocators.cpp)
+add_cxx_test(allocators.native_cpu native_cpu cxx_allocators)
+if(TARGET mc_adapter_opencl)
+  add_cxx_test(allocators.opencl opencl cxx_allocators)
+endif()
+if(TARGET mc_doubles)
+  add_cxx_test(allocators.cuda_simulated cuda cxx_allocators)
+endif()
+if(MC_SANITIZE)
+  return()
+endif()
+
+add_program(cxx_containers ${examples}/containers.cpp)
+add_cxx_test(containers native_cpu cxx_containers)
+set_tests_properties(cxx.containers PROPERTIES PASS_REGULAR_EXPRESSION "^sum: 5050\n$")
+add_test(NAME cxx.manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh)
+
+if(NOT TARGET mc_doubles)
+  return()
+endif()
+add_library(cccl_headers INTERFACE)
+target_include_directories(cccl_headers SYSTEM INTERFACE
+  ${MC_CUDA_INCLUDE_DIR}/cccl ${MC_CUDA_INCLUDE_DIR})
+
+add_program(cxx_cuda_resource cuda_resource.cpp cccl_headers mc_doubles_cuda)
+add_cxx_test(cuda_resource cuda cxx_cuda_resource)
+
+# The CUDA runtime does not run on the simulated driver, so Thrust runs on its serial back end.
+set_source_files_properties(${examples}/thrust.cu PROPERTIES LANGUAGE CXX)
+add_program(cxx_thrust_serial ${examples}/thrust.cu cccl_headers)
+target_compile_definitions(cxx_thrust_serial PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+add_cxx_test(thrust_serial native_cpu cxx_thrust_serial)
+set_tests_properties(cxx.thrust_serial PROPERTIES PASS_REGULAR_EXPRESSION "^keys: 1 to 1001\n$")
+
+if(TARGET mc_cuda_runtime)
+  mc_add_cuda_program(cxx_thrust ${examples}/thrust.cu)
+  set_target_properties(cxx_thrust PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_test(NAME cxx.thrust_builds
+    COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target cxx_thrust)
+  set_tests_properties(cxx.thrust_builds PROPERTIES LABELS release RUN_SERIAL ON)
+endif()
+
+add_cxx_test(rmm cuda ${CMAKE_CURRENT_SOURCE_DIR}/rmm.sh ${CMAKE_CXX_COMPILER}
+  ${MC_CUDA_INCLUDE_DIR}/.. $<TARGET_FILE:mc_loader> $<TARGET_FILE:mc_doubles_cuda>)
+set_tests_properties(cxx.rmm PROPERTIES LABELS "release;network")
