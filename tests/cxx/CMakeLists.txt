@@ -2,6 +2,7 @@
 if(NOT CMAKE_CXX_COMPILER)
   return()
 endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
 set(examples ${PROJECT_SOURCE_DIR}/examples/cxx)
 set(on_native_cpu MC_ADAPTERS=native_cpu)
 set(on_opencl MC_ADAPTERS=opencl)
