@@ -1,0 +1,157 @@
+"""Sorts, merges and top-k. All are stable, and NaNs come last unless the order is descending.
+
+The order is ascending, or `descending`, on all of a key or on its `bits` from a first up to a
+second. Or it is `before`, a body that says whether `a` goes strictly before `b`.
+"""
+
+from __future__ import annotations
+
+import operator
+from typing import Any, TypeAlias
+
+from . import _native
+from ._arguments import order_for
+from ._call import ArrayT, Call, DLPackArray, ValuesT
+from ._native import Buffer
+
+Bits: TypeAlias = tuple[int, int] | None
+_Order: TypeAlias = tuple[str | None, bool, int, int]
+
+
+def _copy(call: Call, source: Buffer, out: DLPackArray | None = None) -> tuple[Any, Buffer]:
+    result, target = call.output(source.shape, source.dtype, out)
+    _native.copy(call.queue, source, target)
+    return result, target
+
+
+def _sort_in_place(
+    call: Call, order: _Order, keys: Buffer, values: Buffer | None, offsets: Buffer | None
+) -> None:
+    if offsets is None:
+        _native.sort(call.queue, *order, keys, values)
+    else:
+        _native.segmented_sort(call.queue, *order, keys, values, offsets)
+
+
+def sort(
+    keys: ArrayT,
+    *,
+    descending: bool = False,
+    before: str | None = None,
+    bits: Bits = None,
+    offsets: DLPackArray | None = None,
+    out: ArrayT | None = None,
+) -> ArrayT:
+    """The keys in order, or with `offsets` each segment's. `out` may be the keys themselves."""
+    call = Call(keys)
+    order = order_for(descending, before, bits)
+    items = call.vector(keys)
+    bounds = None if offsets is None else call.offsets(offsets, items.size)
+    result, target = _copy(call, items, out)
+    _sort_in_place(call, order, target, None, bounds)
+    ordered: ArrayT = call.result(result, out)
+    return ordered
+
+
+def sort_pairs(
+    keys: ArrayT,
+    values: ValuesT,
+    *,
+    descending: bool = False,
+    before: str | None = None,
+    bits: Bits = None,
+    offsets: DLPackArray | None = None,
+) -> tuple[ArrayT, ValuesT]:
+    """As `sort`, with each key's row of `values` moved along."""
+    call = Call(keys)
+    order = order_for(descending, before, bits)
+    items = call.vector(keys)
+    bounds = None if offsets is None else call.offsets(offsets, items.size)
+    moved, out_values = _copy(call, call.rows(values, items.size))
+    ordered, out_keys = _copy(call, items)
+    _sort_in_place(call, order, out_keys, out_values, bounds)
+    return call.result(ordered), call.result(moved)
+
+
+def _joined(call: Call, first: Buffer, second: Buffer) -> tuple[Any, Buffer]:
+    if first.dtype != second.dtype:
+        raise TypeError(f"{first.dtype} and {second.dtype} cannot be merged")
+    if first.shape[1:] != second.shape[1:]:
+        raise ValueError(f"rows of the shapes {first.shape} and {second.shape} cannot be merged")
+    return call.output((first.shape[0] + second.shape[0], *first.shape[1:]), first.dtype)
+
+
+def merge(
+    first: ArrayT,
+    second: DLPackArray,
+    *,
+    descending: bool = False,
+    before: str | None = None,
+    bits: Bits = None,
+) -> ArrayT:
+    """Two sorted arrays as one. Among equal keys, those of `first` come first."""
+    call = Call(first)
+    left, right = call.vector(first), call.vector(second)
+    result, out = _joined(call, left, right)
+    order = order_for(descending, before, bits)
+    _native.merge(call.queue, *order, left, None, right, None, out, None)
+    merged: ArrayT = call.result(result)
+    return merged
+
+
+def merge_pairs(
+    first: tuple[ArrayT, ValuesT],
+    second: tuple[DLPackArray, DLPackArray],
+    *,
+    descending: bool = False,
+    before: str | None = None,
+    bits: Bits = None,
+) -> tuple[ArrayT, ValuesT]:
+    """As `merge`, for two pairs of keys and values."""
+    call = Call(first[0])
+    left, right = call.vector(first[0]), call.vector(second[0])
+    left_rows, right_rows = call.rows(first[1], left.size), call.rows(second[1], right.size)
+    keys, out_keys = _joined(call, left, right)
+    values, out_values = _joined(call, left_rows, right_rows)
+    order = order_for(descending, before, bits)
+    _native.merge(call.queue, *order, left, left_rows, right, right_rows, out_keys, out_values)
+    return call.result(keys), call.result(values)
+
+
+def _first_k(call: Call, source: Buffer, k: int) -> tuple[Any, Buffer]:
+    k = operator.index(k)
+    if not 0 <= k <= source.shape[0]:
+        raise ValueError(f"k is from 0 to {source.shape[0]}, not {k}")
+    return call.output((k, *source.shape[1:]), source.dtype)
+
+
+def top_k(
+    keys: ArrayT, k: int, *, descending: bool = False, before: str | None = None, bits: Bits = None
+) -> ArrayT:
+    """The first `k` keys that `sort` would give: the smallest, unless `descending`."""
+    call = Call(keys)
+    items = call.vector(keys)
+    result, out = _first_k(call, items, k)
+    _native.top_k(call.queue, *order_for(descending, before, bits), items, None, out, None)
+    top: ArrayT = call.result(result)
+    return top
+
+
+def top_k_pairs(
+    keys: ArrayT,
+    values: ValuesT,
+    k: int,
+    *,
+    descending: bool = False,
+    before: str | None = None,
+    bits: Bits = None,
+) -> tuple[ArrayT, ValuesT]:
+    """As `top_k`, with each key's row of `values`."""
+    call = Call(keys)
+    items = call.vector(keys)
+    rows = call.rows(values, items.size)
+    top, out_keys = _first_k(call, items, k)
+    kept, out_values = _first_k(call, rows, k)
+    order = order_for(descending, before, bits)
+    _native.top_k(call.queue, *order, items, rows, out_keys, out_values)
+    return call.result(top), call.result(kept)

@@ -1,0 +1,42 @@
+/* mc_runtime._native: what the package cannot do in Python, or not fast enough. _native.pyi
+ * describes it. Devices and pools live as long as the process, and cross as plain addresses. */
+#ifndef BINDING_H
+#define BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <mc/mc.h>
+
+#define UNUSED __attribute__((unused))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+#define TRY(call) \
+    do { \
+        mc_status status_ = (call); \
+        if (status_ != MC_OK) return status_; \
+    } while (0)
+
+#define WITHOUT_GIL(call) \
+    ({ \
+        PyThreadState *thread_ = PyEval_SaveThread(); \
+        mc_status result_ = (call); \
+        PyEval_RestoreThread(thread_); \
+        result_; \
+    })
+
+/* Raises the status's exception with mc_last_error(), and gives NULL. */
+PyObject *raise_status(mc_status status);
+PyObject *none_or_raise(mc_status status);
+
+/* A converter for "O&", from an int to a pointer. */
+int to_address(PyObject *number, void *address);
+
+/* The last step of a tp_dealloc. */
+void free_instance(PyObject *self);
+
+extern PyMethodDef device_functions[], buffer_functions[], dlpack_functions[], numpy_functions[],
+    torch_functions[];
+bool add_algorithms(PyObject *module);
+
+#endif

@@ -1,0 +1,160 @@
+#include "buffer.h"
+
+#include <structmember.h>
+
+PyTypeObject *buffer_type;
+
+buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimensions)
+{
+    int64_t row_bytes = type->bits / 8, bytes = row_bytes;
+    for (Py_ssize_t i = dimensions; i-- > 0;) {
+        row_bytes = bytes;
+        if (shape[i] < 0 || __builtin_mul_overflow(row_bytes, shape[i], &bytes)) {
+            PyErr_SetString(PyExc_ValueError, "the shape is negative or too large");
+            return NULL;
+        }
+    }
+    buffer *self = (buffer *)PyType_GenericAlloc(buffer_type, dimensions);
+    if (!self) return NULL;
+    self->dtype = type;
+    self->count = (size_t)bytes / (type->bits / 8);
+    self->row_bytes = (size_t)row_bytes;
+    for (Py_ssize_t i = 0; i < dimensions; i++)
+        self->shape[i] = shape[i];
+    return self;
+}
+
+static mc_status take_block(buffer *self, const queue_object *where)
+{
+    mc_queue *queue;
+    TRY(queue_enter(where, &queue));
+    return queue_leave(where, queue, mc_alloc(queue, buffer_bytes(self), &self->data));
+}
+
+static mc_status return_block(const buffer *self)
+{
+    if (self->exported && !self->queue->on_host) wait_for_all_streams(self->queue->device);
+    mc_queue *queue;
+    TRY(queue_enter(self->queue, &queue));
+    return queue_leave(self->queue, queue, mc_free(queue, self->data));
+}
+
+static PyObject *allocate(UNUSED PyObject *module, PyObject *arguments)
+{
+    queue_object *queue;
+    PyObject *sizes;
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O!O!s", queue_type, &queue, &PyTuple_Type, &sizes, &name))
+        return NULL;
+    Py_ssize_t dimensions = PyTuple_Size(sizes);
+    int64_t shape[dimensions + 1];
+    for (Py_ssize_t i = 0; i < dimensions; i++)
+        shape[i] = PyLong_AsLongLong(PyTuple_GetItem(sizes, i));
+    const dtype *type = PyErr_Occurred() ? NULL : dtype_from_name(name);
+    buffer *self = type ? buffer_create(type, shape, dimensions) : NULL;
+    if (!self) return NULL;
+
+    self->queue = (queue_object *)Py_NewRef(&queue->base);
+    mc_status status = WITHOUT_GIL(take_block(self, queue));
+    if (status == MC_OK) return (PyObject *)self;
+    raise_status(status);
+    Py_DECREF(self);
+    return NULL;
+}
+
+/* A free fails only where the device is lost, and its memory with it. */
+static void destroy(buffer *self)
+{
+    if (self->queue && self->data) WITHOUT_GIL(return_block(self));
+    Py_XDECREF(self->queue);
+    Py_XDECREF(self->capsule);
+    free_instance((PyObject *)self);
+}
+
+static mc_status copy_on(const queue_object *where, void *to, const void *from, size_t size)
+{
+    mc_queue *queue;
+    TRY(queue_enter(where, &queue));
+    return queue_leave(where, queue, mc_copy(queue, to, from, size));
+}
+
+static PyObject *download(UNUSED PyObject *module, PyObject *arguments)
+{
+    queue_object *queue;
+    buffer *from;
+    if (!PyArg_ParseTuple(arguments, "O!O!", queue_type, &queue, buffer_type, &from)) return NULL;
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)buffer_bytes(from));
+    if (!bytes) return NULL;
+    void *to = PyBytes_AsString(bytes);
+    mc_status status = WITHOUT_GIL(copy_on(queue, to, from->data, buffer_bytes(from)));
+    if (status == MC_OK) return bytes;
+    Py_DECREF(bytes);
+    return raise_status(status);
+}
+
+static PyObject *upload(UNUSED PyObject *module, PyObject *arguments)
+{
+    queue_object *queue;
+    buffer *to;
+    const char *from;
+    Py_ssize_t size;
+    if (!PyArg_ParseTuple(arguments, "O!O!y#", queue_type, &queue, buffer_type, &to, &from, &size))
+        return NULL;
+    if ((size_t)size != buffer_bytes(to)) return PyErr_Format(PyExc_ValueError, "the sizes differ");
+    return none_or_raise(WITHOUT_GIL(copy_on(queue, to->data, from, (size_t)size)));
+}
+
+/* For 64-bit integers in host memory. */
+static PyObject *rises_within(UNUSED PyObject *module, PyObject *arguments)
+{
+    buffer *offsets;
+    unsigned long long end;
+    if (!PyArg_ParseTuple(arguments, "O!K", buffer_type, &offsets, &end)) return NULL;
+    for (size_t i = offsets->count; i-- > 0; end = ((uint64_t *)offsets->data)[i])
+        if (((uint64_t *)offsets->data)[i] > end) Py_RETURN_FALSE;
+    Py_RETURN_TRUE;
+}
+
+static PyObject *get_dtype(PyObject *self, UNUSED void *closure)
+{
+    return Py_NewRef(((buffer *)self)->dtype->name);
+}
+
+static PyObject *get_bytes(PyObject *self, UNUSED void *closure)
+{
+    return PyLong_FromSize_t(buffer_bytes((buffer *)self));
+}
+
+static PyObject *get_shape(PyObject *self, UNUSED void *closure)
+{
+    PyObject *shape = PyTuple_New(Py_SIZE(self));
+    for (Py_ssize_t i = 0; shape && i < Py_SIZE(self); i++) {
+        PyObject *size = PyLong_FromLongLong(((buffer *)self)->shape[i]);
+        if (!size || PyTuple_SetItem(shape, i, size) != 0) Py_CLEAR(shape);
+    }
+    return shape;
+}
+
+static PyGetSetDef attributes[] = {{.name = "dtype", .get = get_dtype},
+                                   {.name = "nbytes", .get = get_bytes},
+                                   {.name = "shape", .get = get_shape},
+                                   {0}};
+
+static PyMemberDef members[] = {
+    {"address", T_ULONG, offsetof(buffer, data), READONLY, NULL},
+    {"size", T_ULONG, offsetof(buffer, count), READONLY, NULL},
+    {"ndim", T_PYSSIZET, offsetof(PyVarObject, ob_size), READONLY, NULL},
+    {"read_only", T_BOOL, offsetof(buffer, read_only), READONLY, NULL},
+    {0}};
+
+static PyType_Slot slots[] = {
+    {Py_tp_dealloc, destroy}, {Py_tp_getset, attributes}, {Py_tp_members, members}, {0}};
+
+PyType_Spec buffer_spec = {"mc_runtime._native.Buffer", sizeof(buffer), sizeof(int64_t),
+                           Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+
+PyMethodDef buffer_functions[] = {{"allocate", allocate, METH_VARARGS, NULL},
+                                  {"download", download, METH_VARARGS, NULL},
+                                  {"upload", upload, METH_VARARGS, NULL},
+                                  {"rises_within", rises_within, METH_VARARGS, NULL},
+                                  {0}};

@@ -1,0 +1,133 @@
+/* Makes a Python function of each algorithm: its arguments, its counts and the GIL. */
+#include "job.h"
+
+/* Up to here a call takes microseconds, while getting the GIL back can take milliseconds. */
+#define BRIEF_ITEMS 4096
+
+static bool read_array(PyObject *object, job_array *array)
+{
+    if (object == Py_None) return true;
+    if (!Py_IS_TYPE(object, buffer_type)) {
+        PyErr_Format(PyExc_TypeError, "%R is no Buffer", object);
+        return false;
+    }
+    const buffer *from = (buffer *)object;
+    *array = (job_array){from->data, from->count, buffer_bytes(from), from->row_bytes,
+                         from->dtype->type};
+    return true;
+}
+
+/* A channel is its counts, and its edges or its two bounds. */
+static bool read_channels(PyObject *list, job *self)
+{
+    self->channel_count = (size_t)PyList_Size(list);
+    for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++) {
+        buffer *counts;
+        const char *levels;
+        Py_ssize_t size;
+        int even;
+        PyObject *channel = PyList_GetItem(list, (Py_ssize_t)i);
+        if (!channel ||
+            !PyArg_ParseTuple(channel, "O!y#p", buffer_type, &counts, &levels, &size, &even))
+            return false;
+        self->channels[i] =
+            (mc_bins){counts->count, levels, levels + size / 2, even ? NULL : levels, counts->data};
+    }
+    return true;
+}
+
+/* Refuses text with a zero byte, which would end it early. */
+static bool read_body(PyObject *object, const char **body)
+{
+    if (object == Py_None) return true;
+    if (PyUnicode_Check(object)) return PyArg_Parse(object, "s", body);
+    PyErr_Format(PyExc_TypeError, "a body is a str of C source, not %R", object);
+    return false;
+}
+
+static bool read_value(PyObject *object, const void **value)
+{
+    return object == Py_None || (*value = PyBytes_AsString(object));
+}
+
+static bool read_number(PyObject *object, size_t *number)
+{
+    *number = PyLong_AsSize_t(object);
+    return *number != SIZE_MAX || !PyErr_Occurred();
+}
+
+static bool read_arguments(const char *signature, PyObject *const *arguments, job *self)
+{
+    job_array *array = self->arrays;
+    const char **body = self->bodies;
+    const void **value = self->values;
+    size_t *number = self->numbers;
+    for (bool read = true; *signature; signature++, arguments++) {
+        if (*signature == 'a') read = read_array(*arguments, array++);
+        if (*signature == 'b') read = read_body(*arguments, body++);
+        if (*signature == 'v') read = read_value(*arguments, value++);
+        if (*signature == 'n') read = read_number(*arguments, number++);
+        if (*signature == 'c') read = read_channels(*arguments, self);
+        if (!read) return false;
+    }
+    return true;
+}
+
+static mc_status run_and_count(const algorithm *which, job *self, uint64_t *counts)
+{
+    size_t size = which->counts * sizeof *counts;
+    TRY(mc_alloc(self->queue, size, (void **)&self->counts));
+    mc_status status = which->run(self);
+    if (status == MC_OK) status = mc_copy(self->queue, counts, self->counts, size);
+    mc_free(self->queue, self->counts);
+    return status;
+}
+
+static mc_status run(const algorithm *which, const queue_object *where, job *self, uint64_t *counts)
+{
+    TRY(queue_enter(where, &self->queue));
+    mc_status status = which->counts ? run_and_count(which, self, counts) : which->run(self);
+    return queue_leave(where, self->queue, status);
+}
+
+static bool is_brief(const algorithm *which, const queue_object *where, const job *self)
+{
+    size_t items = 0;
+    for (size_t i = 0; i < COUNT(self->arrays); i++)
+        items |= self->arrays[i].count;
+    return where->on_host && which->prebuilt && !self->bodies[0] && items < BRIEF_ITEMS;
+}
+
+static PyObject *call(PyObject *index, PyObject *const *arguments, Py_ssize_t count)
+{
+    const algorithm *which = &algorithms[PyLong_AsSize_t(index)];
+    if ((size_t)count != 1 + strlen(which->signature) || !Py_IS_TYPE(arguments[0], queue_type))
+        return PyErr_Format(PyExc_TypeError, "%s takes a Queue and %s", which->name,
+                            which->signature);
+    const queue_object *where = (queue_object *)arguments[0];
+    job self = {0};
+    if (!read_arguments(which->signature, arguments + 1, &self)) return NULL;
+
+    uint64_t counts[2] = {0};
+    mc_status status = is_brief(which, where, &self)
+                           ? run(which, where, &self, counts)
+                           : WITHOUT_GIL(run(which, where, &self, counts));
+    if (status != MC_OK || !which->counts) return none_or_raise(status);
+    return Py_BuildValue(which->counts == 1 ? "k" : "kk", counts[0], counts[1]);
+}
+
+bool add_algorithms(PyObject *module)
+{
+    static PyMethodDef definitions[32];
+    bool added = true;
+    for (size_t i = 0; added && i < COUNT(definitions) && algorithms[i].name; i++) {
+        definitions[i] = (PyMethodDef){algorithms[i].name, (PyCFunction)(void (*)(void))call,
+                                       METH_FASTCALL, NULL};
+        PyObject *index = PyLong_FromSize_t(i);
+        PyObject *function = index ? PyCFunction_New(&definitions[i], index) : NULL;
+        added = PyModule_AddObjectRef(module, algorithms[i].name, function) == 0;
+        Py_XDECREF(function);
+        Py_XDECREF(index);
+    }
+    return added;
+}
