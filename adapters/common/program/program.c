@@ -52,6 +52,17 @@ static mc_status compile(mc_device *device, const mc_unit *unit, const kit_buffe
     return status;
 }
 
+/* Whoever had the turn before may have stored this very program. */
+static mc_status compile_once(mc_device *device, const mc_unit *unit, const kit_buffer *key,
+                              mc_module **module)
+{
+    kit_turn turn = kit_cache_take_turn(key);
+    mc_status status =
+        load_cached(device->context, key, module) ? MC_OK : compile(device, unit, key, module);
+    kit_turn_end(turn);
+    return status;
+}
+
 static mc_status obtain_module(mc_device *device, const mc_unit *unit, bool self_contained,
                                mc_module **module)
 {
@@ -65,7 +76,7 @@ static mc_status obtain_module(mc_device *device, const mc_unit *unit, bool self
     kit_buffer key = key_of(identity, unit);
     mc_status status = key.failed ? kit_fail_host_memory() : MC_OK;
     if (status == MC_OK && !load_cached(device->context, &key, module))
-        status = compile(device, unit, &key, module);
+        status = compile_once(device, unit, &key, module);
     free(key.bytes);
     return status;
 }
