@@ -65,13 +65,13 @@ static mc_status add_gpu(const mc_discovery *discovery, gpu_facts *gpu)
         discovery->note("CUDA device %d cannot be used: %s", gpu->ordinal, kit_cause());
         return MC_OK;
     }
-    KIT_TRY(context_create(gpu, NULL, &gpu->primary));
+    if (!gpu->primary) KIT_TRY(context_create(gpu, NULL, &gpu->primary));
     return discovery->add_device(gpu->primary, &description);
 }
 
 mc_status cuda_discover(const mc_discovery *discovery)
 {
-    static gpu_facts *gpus;
+    static gpu_facts *gpus; /* a discovery that is repeated goes on with these */
     int count = 0;
     if (driver_open() != MC_OK || CU(DeviceGetCount, &count) != MC_OK) {
         discovery->note("%s", kit_cause());
@@ -82,7 +82,7 @@ mc_status cuda_discover(const mc_discovery *discovery)
         return MC_OK;
     }
 
-    gpus = calloc((size_t)count, sizeof *gpus);
+    if (!gpus) gpus = calloc((size_t)count, sizeof *gpus);
     if (!gpus) return kit_fail_host_memory();
     for (int ordinal = 0; ordinal < count; ordinal++) {
         gpus[ordinal].ordinal = ordinal;

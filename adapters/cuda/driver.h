@@ -89,7 +89,7 @@ typedef struct {
 /* Filled by driver_open, and constant from then on. */
 extern driver_functions cu;
 
-/* Opens and initialises the driver. Called once. */
+/* Opens and initialises the driver. Only discovery calls it. */
 mc_status driver_open(void);
 
 /* The newest CUDA release that the driver runs, such as 13. */

@@ -93,6 +93,7 @@ static mc_status use_extensions(opencl_hardware *hardware, mc_device_description
     bool has_uuid = has_word(extensions, "cl_khr_device_uuid");
     hardware->reports_free_bytes =
         description->type == MC_DEVICE_GPU && has_word(extensions, "cl_amd_device_attribute_query");
+    description->lacks_double = !has_word(extensions, "cl_khr_fp64");
     free(extensions);
     return has_uuid ? QUERY(hardware->id, CL_DEVICE_UUID_KHR, description->uuid) : MC_OK;
 }
@@ -159,6 +160,19 @@ static mc_status examine(opencl_hardware *hardware, mc_device_description *descr
     return use_extensions(hardware, description);
 }
 
+/* A discovery that is repeated finds here the contexts that it has reported already. */
+static SLIST_HEAD(, opencl_hardware) known_hardware;
+
+static mc_context *known_context(cl_device_id id)
+{
+    opencl_hardware *hardware;
+    SLIST_FOREACH(hardware, &known_hardware, link)
+    {
+        if (hardware->id == id) return SLIST_FIRST(&hardware->contexts);
+    }
+    return NULL;
+}
+
 static mc_status add_device(const mc_discovery *discovery, cl_platform_id platform, cl_device_id id,
                             uint32_t ordinal)
 {
@@ -174,10 +188,12 @@ static mc_status add_device(const mc_discovery *discovery, cl_platform_id platfo
         free(hardware);
         return MC_OK;
     }
-    mc_context *context = opencl_new_context(hardware, NULL);
-    if (context) return discovery->add_device(context, &description);
-    free(hardware);
-    return kit_fail_host_memory();
+    mc_context *context = known_context(id);
+    if (!context && (context = opencl_new_context(hardware, NULL)))
+        SLIST_INSERT_HEAD(&known_hardware, hardware, link);
+    else
+        free(hardware);
+    return context ? discovery->add_device(context, &description) : kit_fail_host_memory();
 }
 
 /* One broken driver must not hide the devices of the others, so its failure is only noted. */
@@ -205,19 +221,27 @@ static mc_status add_platform(const mc_discovery *discovery, cl_platform_id plat
     return status;
 }
 
+/* To the loader, MC_ERROR_INVALID_ARGUMENT would mean a user's bad setting. */
+static mc_status list_platforms(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
+{
+    cl_int code = clGetPlatformIDs(capacity, platforms, count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR && !platforms) return MC_OK;
+    mc_status status = opencl_check(code, "clGetPlatformIDs");
+    return status == MC_OK || status == MC_ERROR_OUT_OF_MEMORY ? status : MC_ERROR_DEVICE;
+}
+
 mc_status opencl_discover(const mc_discovery *discovery)
 {
     KIT_TRY(opencl_watch_forks());
     cl_uint count = 0;
-    cl_int code = clGetPlatformIDs(0, NULL, &count);
-    if (code != CL_PLATFORM_NOT_FOUND_KHR) KIT_TRY(opencl_check(code, "clGetPlatformIDs"));
+    KIT_TRY(list_platforms(0, NULL, &count));
     if (count == 0) {
         discovery->note("the ICD Loader found no OpenCL driver");
         return MC_OK;
     }
     cl_platform_id *platforms = calloc(count, sizeof(cl_platform_id));
     if (!platforms) return kit_fail_host_memory();
-    mc_status status = OPENCL_CALL(clGetPlatformIDs, count, platforms, NULL);
+    mc_status status = list_platforms(count, platforms, NULL);
     uint32_t ordinal = 0;
     for (cl_uint i = 0; i < count && status == MC_OK; i++)
         status = add_platform(discovery, platforms[i], &ordinal);

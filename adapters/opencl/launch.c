@@ -4,6 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "compile.h"
+#include "program/buffer.h"
+
 /* PoCL compiles a kernel again, just before it runs, for each shape of launch: each group size,
  * with a small grid or a large one. */
 enum { LARGE_GRID_ITEMS = 65535, SMALL_GRID = 1, LARGE_GRID = 2 };
@@ -39,7 +42,11 @@ mc_status opencl_module_load(mc_context *context, const mc_binary *binary, mc_mo
 {
     cl_program program;
     KIT_TRY(opencl_enter_compiler());
+    kit_turn turn = context->hardware->is_pocl
+                        ? opencl_take_pocl_turn(kit_hash(binary->bytes, binary->size))
+                        : KIT_NO_TURN;
     mc_status status = load_binary(context, binary, &program);
+    kit_turn_end(turn);
     opencl_leave_compiler();
     KIT_TRY(status);
 

@@ -20,7 +20,8 @@ MC_SLOTS(OPENCL_SKIP, OPENCL_DECLARE_SLOT)
 #define OPENCL_ALIGNMENT 256
 
 /* One device, shared by the adapter's own context and by those that callers wrap. */
-typedef struct {
+typedef struct opencl_hardware {
+    SLIST_ENTRY(opencl_hardware) link;
     cl_platform_id platform;
     cl_device_id id;
     cl_device_svm_capabilities svm;

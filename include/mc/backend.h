@@ -24,7 +24,8 @@ typedef struct mc_function mc_function; /* behind a kernel */
 
 /* Devices
  *
- * discover            Called once. Reports each device in the driver's order, and creates no driver
+ * discover            Called once, or again after MC_ERROR_OUT_OF_MEMORY. Reports each device in
+ *                     the driver's order, as the same context each time, and creates no driver
  *                     context and no thread. Having no driver is success, with a note.
  * context_supports    MC_OK, or MC_ERROR_UNSUPPORTED with the cause. Creates no driver context.
  * context_free_bytes  Optional.
@@ -57,6 +58,7 @@ typedef struct mc_device_description {
     const struct mc_device_description *(*refine)(void);
 
     uint64_t local_bytes; /* that a group can share; may be 0 for 48 KiB or more */
+    bool lacks_double;    /* in kernels */
 } mc_device_description;
 
 typedef struct {

@@ -20,7 +20,7 @@ endif()
 mc_add_criterion_program(opencl_tests
   devices.c interop.c interposer.c launches.c programs.c rectangles.c specification.c
   ../conformance/fixture.c)
-target_link_libraries(opencl_tests PRIVATE mc::loader OpenCL::OpenCL ${CMAKE_DL_LIBS})
+target_link_libraries(opencl_tests PRIVATE mc::loader OpenCL::OpenCL m ${CMAKE_DL_LIBS})
 set_target_properties(opencl_tests PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(opencl_tests mc_adapter_opencl)
 mc_add_criterion_test(opencl.adapter opencl_tests MC_ADAPTERS=opencl)

@@ -1,5 +1,7 @@
 /* Devices that have less, or more, than the installed one. Each test poses before its first call.
  */
+#include <math.h>
+
 #include "common.h"
 
 static void expect_no_device(const char *reason)
@@ -9,8 +11,14 @@ static void expect_no_device(const char *reason)
 
 Test(devices, no_driver_is_no_device)
 {
-    driver.has_no_platform = true;
+    driver.platform_failure = CL_PLATFORM_NOT_FOUND_KHR;
     expect_no_device("no OpenCL driver");
+}
+
+Test(devices, a_broken_driver_is_no_device)
+{
+    driver.platform_failure = CL_INVALID_VALUE;
+    expect_no_device("CL_INVALID_VALUE");
 }
 
 Test(devices, opencl_3_without_svm_is_unusable)
@@ -134,4 +142,27 @@ Test(devices, a_gpu_that_allocates_lazily_fails_at_the_allocation)
     driver.fill_failure = CL_SUCCESS;
     OK(mc_memory_alloc(device, MC_MEMORY_DEVICE, MIB, &block));
     OK(mc_memory_free(device, block));
+}
+
+/* The samples lie on, and one step to either side of, each bin's nominal edge. */
+Test(devices, even_bins_of_floats_are_the_same_without_double, .fini = close_device)
+{
+    enum { BINS = 1000, SAMPLES = 3 * (BINS + 1) };
+    static const float lower = -0.3F, upper = 0.7F;
+    static float samples[SAMPLES];
+    static uint64_t expected[BINS], found[BINS];
+    for (int i = 0; i < SAMPLES; i++) {
+        int edge = i / 3;
+        float x = lower + (float)edge / BINS;
+        samples[i] = x = i % 3 ? nextafterf(x, i % 3 == 1 ? -1.0F : 1.0F) : x;
+        if (lower <= x && x < upper)
+            expected[(int)(((double)x - lower) * BINS / ((double)upper - lower))]++;
+    }
+    POSE_TEXT(CL_DEVICE_EXTENSIONS, "");
+    open_device();
+    void *in = device_block(sizeof samples), *counts = device_block(sizeof found);
+    OK(mc_copy(queue, in, samples, sizeof samples));
+    OK(mc_histogram_even(queue, MC_F32, in, SAMPLES, &lower, &upper, BINS, counts));
+    download(found, counts, sizeof found);
+    cr_assert_arr_eq(found, expected, sizeof found);
 }

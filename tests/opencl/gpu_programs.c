@@ -67,6 +67,7 @@ static void open_gpu(void)
 {
     POSE(CL_DEVICE_TYPE, cl_device_type, CL_DEVICE_TYPE_GPU);
     POSE(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, LOCAL_BYTES);
+    POSE_TEXT(CL_DEVICE_EXTENSIONS, "");
     driver.takes_source = keep_source;
     open_device();
 }
@@ -172,4 +173,12 @@ Test(gpu_programs, the_heap_names_the_scope_of_its_atomics_wherever_it_can)
     expect_scoped_atomics(COMPILE(AMD, "-O0"));
     expect_scoped_atomics(COMPILE(SPIR, "-cl-std=CL3.0", "-O0"));
     cr_assert_null(strstr(COMPILE(SPIR, "-cl-std=CL1.2", "-O0"), "load volatile"));
+}
+
+Test(gpu_programs, float_algorithms_need_no_double)
+{
+    arrays a = make_arrays();
+    cr_assert_eq(mc_histogram_even(queue, MC_F32, a.in, MANY, &(float){0}, &(float){1}, 9, a.out),
+                 MC_ERROR_BUILD);
+    cr_assert_null(strstr(COMPILE(SPIR, "-cl-std=CL3.0", "-O0"), " double "));
 }

@@ -50,7 +50,7 @@ EXPORT cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name,
 EXPORT cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms,
                                cl_uint *num_platforms)
 {
-    if (driver.has_no_platform) return CL_PLATFORM_NOT_FOUND_KHR;
+    if (driver.platform_failure) return driver.platform_failure;
     return REAL(clGetPlatformIDs)(num_entries, platforms, num_platforms);
 }
 

@@ -18,7 +18,7 @@ void pose(cl_device_info key, const void *value, size_t size);
 
 typedef struct {
     /* Set by tests. */
-    bool has_no_platform;
+    cl_int platform_failure;
     bool aborts_kernels; /* only the kernel's event tells */
     cl_int fill_failure; /* as from a driver that finds no memory at first use */
     void (*takes_source)(cl_uint count, const char **texts); /* and then refuses to build it */

@@ -1,6 +1,8 @@
 /* The portable histograms: one launch for each channel. */
+#include <stdlib.h>
 #include <string.h>
 
+#include "algorithms/even_edges.h"
 #include "algorithms/fold.h"
 
 extern const char kit_histogram_kernels[];
@@ -110,4 +112,33 @@ static mc_status histogram(kit_work *work, const kit_histogram_job *job)
         KIT_TRY(tally(work, &job->channels[i], &plans[i], edges, counters));
     return MC_OK;
 }
-KIT_PORTABLE(histogram, histogram)
+
+static mc_status histogram_without_double(kit_work *work, const kit_histogram_job *job)
+{
+    kit_histogram_channel channels[MC_MAX_CHANNELS];
+    size_t size = kit_type_size(job->channels->type), edge_count = 0;
+    for (size_t i = 0; i < job->channel_count; i++)
+        if (!job->channels[i].bins.edges) edge_count += job->channels[i].bins.bins + 1;
+    if (edge_count == 0) return histogram(work, job);
+    char *edges = malloc(edge_count * size), *next = edges;
+    if (!edges) return kit_fail_host_memory();
+    for (size_t i = 0; i < job->channel_count; i++) {
+        channels[i] = job->channels[i];
+        if (channels[i].bins.edges) continue;
+        kit_even_edges(channels[i].type, &channels[i].bins, next);
+        channels[i].bins.edges = next;
+        next += (channels[i].bins.bins + 1) * size;
+    }
+    mc_status status = histogram(work, &(kit_histogram_job){channels, job->channel_count});
+    free(edges);
+    return status;
+}
+
+static mc_status histogram_anywhere(kit_work *work, const kit_histogram_job *job)
+{
+    mc_type type = job->channels->type;
+    if (work->queue->device->description.lacks_double && kit_type_is_float(type) && type != MC_F64)
+        return histogram_without_double(work, job);
+    return histogram(work, job);
+}
+KIT_PORTABLE(histogram, histogram_anywhere)
