@@ -15,7 +15,7 @@ static mc_status add_device(mc_device *device)
 {
     if (!starting) return fail(MC_ERROR_INVALID_ARGUMENT, "devices are added during start only");
     if (!device || table_of(device) != &starting->table)
-        return fail(MC_ERROR_INVALID_ARGUMENT, "a device does not begin with the loader's table");
+        return fail(MC_ERROR_UNSUPPORTED, "a device does not begin with the loader's table");
 
     size_t index = starting->device_count;
     found_device *devices = reallocarray(starting->devices, index + 1, sizeof *devices);
@@ -69,6 +69,8 @@ static mc_status start(adapter *self)
         .add_device = add_device,
         .note = note,
     };
+    self->device_count = 0;
+    *self->reason = '\0';
     set_cause("it gave no cause");
     starting = self;
     mc_status status = self->table.start(&self->services);
@@ -106,11 +108,12 @@ mc_status adapter_load(adapter *self, const adapter *all)
 {
     log_line(MC_LOG_DEBUG, "opening %s", self->path);
     mc_status status = library_open(self->path, &self->library);
-    if (status == MC_ERROR_OUT_OF_MEMORY) return status;
 
     /* A library stays open even when refused: its constructors have run. */
     if (status == MC_OK) status = read_table(self, all);
     if (status == MC_OK) status = start(self);
+    if (status == MC_ERROR_OUT_OF_MEMORY || status == MC_ERROR_INVALID_ARGUMENT)
+        return fail(status, "%s: %s", self->name, last_cause());
     if (status == MC_OK) {
         describe_devices(self);
         settle(self, MC_ADAPTER_LOADED);

@@ -46,8 +46,9 @@ static inline bool same_file(file_id first, file_id second)
     return first.inode && first.inode == second.inode && first.device == second.device;
 }
 
-/* Loads or refuses `self`, one of `all`. Fails, leaving it unsettled, only when the host had no
- * memory to open it. Calls must not overlap. */
+/* Loads or refuses `self`, one of `all`. Fails, leaving it unsettled, only for lack of memory or
+ * for a user's bad setting: refusing it then would quietly put the program on another device.
+ * Calls must not overlap. */
 mc_status adapter_load(adapter *self, const adapter *all);
 
 /* Settles an adapter as deselected or refused. */

@@ -1,5 +1,5 @@
 /* Discovery has three steps: plan (read the environment and list files), settle each adapter, and
- * choose the devices. A step that is done is kept, so no adapter is ever started twice. */
+ * choose the devices. A step that is done is kept, so no adapter that has started starts again. */
 #include "discovery.h"
 
 #include <pthread.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "error.h"
+#include "layers/handles.h"
 #include "layers/layers.h"
 
 /* Checks errors so that a driver that calls back into the loader fails, and does not hang. */
@@ -75,9 +76,11 @@ static void discard(inventory *draft)
 
 static mc_status plan(void)
 {
-    TRY(layers_read());
+    unsigned layers;
+    TRY(layers_parse(secure_getenv("MC_LAYERS"), &layers));
     inventory draft = {0};
     mc_status status = selection_read(&draft.selection, &draft.adapters);
+    if (status == MC_OK) status = layers_start(layers);
     if (status != MC_OK) {
         discard(&draft);
         return status;
@@ -147,6 +150,8 @@ static mc_status run(void)
     size_t total = 0;
     for (adapter *each = found.adapters; each; each = each->next) {
         if (!each->settled) TRY(settle(each));
+        for (size_t i = 0; layers_on && i < each->device_count; i++)
+            TRY(handle_add_device(each->devices[i].handle));
         total += each->device_count;
     }
 

@@ -20,6 +20,7 @@ static char no_memory[] = "the host has no memory left for this call's message";
 static _Thread_local struct {
     char *cause;
     char *error;
+    bool muted;
 } messages __attribute__((tls_model("initial-exec")));
 
 static pthread_key_t exit_key;
@@ -110,8 +111,21 @@ const char *last_cause(void)
     return messages.cause ? messages.cause : "";
 }
 
+bool reports_are_muted(void)
+{
+    return messages.muted;
+}
+
+bool mute_reports(bool muted)
+{
+    bool before = messages.muted;
+    messages.muted = muted;
+    return before;
+}
+
 void report_from(const char *format, va_list values)
 {
+    if (messages.muted) return;
     replace(&messages.error, format, values, last_cause());
     log_line(MC_LOG_ERROR, "%s", messages.error);
 }

@@ -15,6 +15,10 @@ const char *last_cause(void);
 __attribute__((cold)) void report(const char *format, ...) PRINTF(1);
 void report_from(const char *format, va_list values);
 
+/* While a thread is muted, its reports go nowhere. Gives whether it was muted before. */
+bool mute_reports(bool muted);
+bool reports_are_muted(void);
+
 /* Sets the cause and gives `status`. */
 #define fail(status, ...) (set_cause(__VA_ARGS__), (status))
 #define fail_host_memory() fail(MC_ERROR_OUT_OF_MEMORY, "the host is out of memory")

@@ -161,6 +161,11 @@ static mc_status search_beside_loader(adapter **list)
 
 mc_status search_directories(adapter **list)
 {
+#ifdef LOADER_PRIVATE
+    /* Only one loader can start an adapter. So a private copy, as in the Python wheel, prefers its
+     * own, and leaves those on the path to the system's loader. */
+    TRY(search_beside_loader(list));
+#endif
     for (const char *cursor = secure_getenv("MC_ADAPTER_PATH"); cursor;) {
         word directory = word_next(&cursor, ":");
         if (directory.length) TRY(search_directory(list, directory));

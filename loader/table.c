@@ -1,32 +1,36 @@
 #include "table.h"
 
-#include <string.h>
-
 #include "error.h"
 
-static mc_status lacks(const void *handle, const char *call)
+__attribute__((noinline)) static mc_status lacks(const void *handle, const char *call, void *result)
 {
+    if (result) store_pointer(result, NULL);
     set_cause("the %s adapter does not have this call", table_of(handle)->name);
     report("%s", call);
     return MC_ERROR_UNSUPPORTED;
+}
+
+__attribute__((noinline)) static mc_status lacks_backend(const char *slot)
+{
+    return fail(MC_ERROR_UNSUPPORTED, "the adapter has no %s", slot);
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #define DEFINE_MISSING_CALL(name, handle, if_null, parameters, arguments) \
     static mc_status missing_##name parameters \
     { \
-        CLEAR_##if_null return lacks(handle, "mc_" #name); \
+        return lacks(handle, "mc_" #name, RESULT_##if_null); \
     }
 #define DEFINE_MISSING_BACKEND(name, parameters) \
     static mc_status missing_##name parameters \
     { \
-        return fail(MC_ERROR_UNSUPPORTED, "the adapter has no %s", #name); \
+        return lacks_backend(#name); \
     }
 MC_SLOTS(DEFINE_MISSING_CALL, DEFINE_MISSING_BACKEND)
 
 static void *missing_heap_address(mc_heap *heap)
 {
-    lacks(heap, "mc_heap_address");
+    lacks(heap, "mc_heap_address", NULL);
     return NULL;
 }
 

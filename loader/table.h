@@ -2,6 +2,8 @@
 #ifndef LOADER_TABLE_H
 #define LOADER_TABLE_H
 
+#include <string.h>
+
 #include <mc/adapter.h>
 
 /* Fills `table` from the one that an adapter offers, or says why that one cannot be used. */
@@ -15,10 +17,35 @@ static inline const mc_table *table_of(const void *handle)
     return *(const mc_table *const *)handle;
 }
 
-/* CLEAR_<if_null> sets a failed call's result to NULL, where mc/slots.h names one. */
-#define CLEAR_MC_REFUSE
-#define CLEAR_MC_ACCEPT
-#define CLEAR_MC_CLEAR(result) \
-    if (result) *(result) = NULL;
+/* The three things that `if_null` in mc/slots.h says: where a failed call's NULL result goes,
+ * whether a NULL handle succeeds, and whether to keep code that is for public calls only. */
+#define RESULT_MC_REFUSE NULL
+#define RESULT_MC_ACCEPT NULL
+#define RESULT_MC_CLEAR(result) result
+#define RESULT_MC_INTERNAL NULL
+
+#define ACCEPTS_MC_REFUSE false
+#define ACCEPTS_MC_ACCEPT true
+#define ACCEPTS_MC_CLEAR(result) false
+
+#define KEEP(...) __VA_ARGS__
+#define SKIP(...)
+#define IF_PUBLIC_MC_REFUSE KEEP
+#define IF_PUBLIC_MC_ACCEPT KEEP
+#define IF_PUBLIC_MC_CLEAR(result) KEEP
+#define IF_PUBLIC_MC_INTERNAL SKIP
+
+/* These two read and write a pointer of any type. */
+static inline void *load_pointer(const void *place)
+{
+    void *value;
+    memcpy(&value, place, sizeof value);
+    return value;
+}
+
+static inline void store_pointer(void *place, const void *value)
+{
+    memcpy(place, &value, sizeof value);
+}
 
 #endif

@@ -51,12 +51,19 @@ struct mc_table {
     uint32_t version;
     const char *name;
 
-    /* Required. `start` is called once; if it fails, with a cause, the adapter is refused. */
+    /* Required. A `start` that fails gives a cause. MC_ERROR_OUT_OF_MEMORY, and for a user's bad
+     * setting MC_ERROR_INVALID_ARGUMENT, fail the program's call, and its next call starts the
+     * adapter again, with no devices yet. Any other failure refuses the adapter. */
     mc_status (*start)(const mc_loader_services *loader);
     const char *(*device_name)(const mc_device *device);
 
     void *(*heap_address)(mc_heap *heap);
 
+    /* The MC_INTERNAL slots among these serve MC_LAYERS=validate, which finds less without them.
+     * inspect_copy     Copies after the work on `queue`, or with NULL after all work that may use
+     *                  the device's memory, and has finished on return. It does nothing, and fails,
+     *                  while the queue is being captured.
+     * inspect_address  Whether one of the device's pools holds the address, in a block or not. */
     MC_SLOTS(MC_CALL_FIELD, MC_BACKEND_FIELD)
 };
 

@@ -6,6 +6,7 @@
  *     MC_REFUSE          the call fails
  *     MC_ACCEPT          the call succeeds
  *     MC_CLEAR(result)   the call fails, and sets *result to NULL
+ *     MC_INTERNAL        there is no public call; mc/adapter.h has the contract
  * BACKEND(name, parameters) is a back-end slot; mc/backend.h has the types and the contracts.
  * Every slot returns an mc_status. */
 #ifndef MC_SLOTS_H
@@ -160,7 +161,9 @@
     BACKEND(targets_describe, (mc_targets *targets)) \
     BACKEND(target_compile, (const char *target, const mc_unit *unit, mc_binary *binary)) \
     BACKEND(context_target, (mc_context *context, size_t rank, mc_target_name *target)) \
-    CALL(program_load, device, MC_CLEAR(program), (mc_device *device, const void *image, size_t size, mc_program **program), (device, image, size, program))
+    CALL(program_load, device, MC_CLEAR(program), (mc_device *device, const void *image, size_t size, mc_program **program), (device, image, size, program)) \
+    CALL(inspect_copy, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, void *to, const void *from, size_t size), (device, queue, to, from, size)) \
+    CALL(inspect_address, device, MC_INTERNAL, (mc_device *device, const void *ptr, bool *pooled), (device, ptr, pooled))
 /* clang-format on */
 
 #endif

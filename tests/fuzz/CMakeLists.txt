@@ -63,7 +63,7 @@ endfunction()
 
 set(messages loader/error.c loader/log.c loader/words.c)
 mc_add_fuzzer(adapters RUNS 15000 SOURCES loader/selection.c ${messages} INCLUDES loader)
-mc_add_fuzzer(layers RUNS 20000 SOURCES loader/layers/layers.c ${messages} INCLUDES loader)
+mc_add_fuzzer(layers RUNS 20000 SOURCES loader/layers/parse.c ${messages} INCLUDES loader)
 
 mc_add_fuzzer(edges RUNS 8000 SOURCES examples/dynamic_graph/reader.c
   INCLUDES examples/dynamic_graph LINK -Wl,--wrap=errx,--wrap=warnx)

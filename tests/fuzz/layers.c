@@ -1,5 +1,5 @@
 /* MC_LAYERS, against a regular expression for what it accepts. */
-#include "layers/layers.h"
+#include "layers/parse.h"
 
 #include <regex.h>
 
@@ -21,8 +21,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = fuzz_text(data, size);
-    fuzz_set_variable("MC_LAYERS", text);
-    bool refused = layers_read() == MC_ERROR_INVALID_ARGUMENT;
+    unsigned layers;
+    bool refused = layers_parse(text, &layers) == MC_ERROR_INVALID_ARGUMENT;
     FUZZ_CHECK(refused == (regexec(&grammar, text, 0, NULL, 0) != 0));
     if (refused) FUZZ_CHECK(strstr(last_cause(), "MC_LAYERS"));
     free(text);

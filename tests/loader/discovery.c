@@ -113,6 +113,18 @@ Test(discovery, the_current_directory_is_never_searched)
     cr_assert_str_eq(device_names(), "good:0");
 }
 
+Test(discovery, a_bad_setting_is_an_error_and_no_reason_to_take_another_device)
+{
+    add_fake("native_cpu", "devices=c- bad_setting");
+    add_fake("opencl", "devices=c");
+    mc_device *device;
+    for (int i = 0; i < 2; i++)
+        FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT, "FAKE_SPEED is no number");
+    setenv("FAKE_CORRECTED", "yes", 1);
+    cr_assert_str_eq(device_names(), "native_cpu:0 opencl:0");
+    cr_assert_str_eq(info_of(adapter_path(sandbox, "native_cpu")).reason, "device 1 is unusable");
+}
+
 Test(discovery, a_driver_may_fork_or_call_back_while_it_starts)
 {
     const char *path = add_fake("odd", "devices=c forks calls_back");

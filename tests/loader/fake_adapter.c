@@ -4,6 +4,7 @@
  *     crash          aborts when it is opened
  *     no_table, no_start, version_2, tiny, short, long        what its table is like
  *     fail, slow, forks, calls_back, wrong_device             what its start does
+ *     bad_setting    its start refuses a setting until FAKE_CORRECTED is set
  *     blocks         its start writes a byte to FAKE_SOCKET, then waits for one
  * FAKE_TEXT, if set, is its note and its devices' name. */
 #include "fake_adapter.h"
@@ -98,6 +99,10 @@ static mc_status start(const mc_loader_services *services)
     fake_starts++;
     const char *kinds = strstr(settings, "devices=");
     mc_status status = add_devices(kinds ? kinds + strlen("devices=") : "");
+    if (has("bad_setting") && !getenv("FAKE_CORRECTED")) {
+        call(loader->cause, "FAKE_SPEED is no number");
+        return MC_ERROR_INVALID_ARGUMENT;
+    }
     bool survived = status != MC_OK || misbehave();
     if (has("slow")) usleep(50000);
     if (survived) return status;

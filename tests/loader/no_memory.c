@@ -108,12 +108,12 @@ Test(no_memory, a_long_message_keeps_its_beginning)
     FAILS(status, MC_ERROR_BUILD, "mc_program_build(options=-O2): the compiler said: first error");
 }
 
-/* Each call gets one allocation further than the last. An adapter whose start fails is refused for
- * good, so these have no devices, and their start allocates nothing. */
+/* Each call gets one allocation further than the last. */
 Test(no_memory, discovery_fails_cleanly_at_every_allocation_and_then_succeeds)
 {
-    const char *paths[] = {add_fake("first", "devices=-"), add_fake("second", "devices=-")};
+    const char *paths[] = {add_fake("first", "devices=cc"), add_fake("second", "devices=c")};
     setenv("MC_ADAPTERS", text_of("%s,second", paths[0]), 1);
+    setenv("MC_LAYERS", "validate", 1);
     long failures = 0;
     for (;; failures++) {
         size_t count;
@@ -126,8 +126,6 @@ Test(no_memory, discovery_fails_cleanly_at_every_allocation_and_then_succeeds)
         FAILS(status, MC_ERROR_OUT_OF_MEMORY, "the host is out of memory");
     }
     cr_assert_gt(failures, 5);
-    for (size_t i = 0; i < 2; i++) {
-        cr_assert_eq(info_of(paths[i]).state, MC_ADAPTER_LOADED, "%s", info_of(paths[i]).reason);
-        cr_assert_eq(starts_of(paths[i]), 1);
-    }
+    cr_assert_gt(starts_of(paths[0]) + starts_of(paths[1]), 2, "no start ran out of memory");
+    cr_assert_str_eq(device_names(), "first:0 first:1 second:0");
 }

@@ -172,8 +172,6 @@ Test(selection, layers_are_never_ignored)
     setenv("MC_LAYERS", "trace, nonsense", 1);
     FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT, "\"nonsense\"");
     CONTAINS(mc_last_error(), "validate, leaks and trace");
-    setenv("MC_LAYERS", " Leaks ", 1);
-    FAILS(mc_device_default(&device), MC_ERROR_UNSUPPORTED, "does not have the layer \"Leaks\"");
-    setenv("MC_LAYERS", " ", 1);
+    setenv("MC_LAYERS", " Leaks ;, VALIDATE", 1);
     cr_assert_str_eq(device_names(), "good:0");
 }

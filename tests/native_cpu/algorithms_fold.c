@@ -191,7 +191,7 @@ Test(algorithms, small_inputs_start_no_thread, .fini = close_device)
 Test(algorithms, an_unknown_path_is_refused)
 {
     setenv("MC_CPU_VECTORS", "sse", 1);
-    FAILS(mc_device_default(&device), MC_ERROR_NO_DEVICE, "MC_CPU_VECTORS is \"sse\"");
+    FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT, "MC_CPU_VECTORS is \"sse\"");
 }
 
 Test(algorithms, more_than_four_billion_items, .fini = close_device)

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# manual.sh SOURCE_DIR COMPILER LOADER_DIR: the sessions of docs/debugging.md print what it shows.
+set -euo pipefail
+root=$1 compiler=$2 libraries=$3
+excerpt() { "$root/scripts/excerpt.sh" "$root/docs/debugging.md" "$1"; }
+
+# Hides what differs between runs and machines.
+general() {
+  sed -E 's/0x[0-9a-f]+/ADDRESS/g; s/process [0-9]+/PROCESS/; s/^[0-9]+,[0-9:.]+,/THREAD,TIME,/
+          s/ on .* \(native_cpu\)/ on DEVICE/'
+}
+
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+excerpt program >steps.c
+"$compiler" -g -I"$root/include" steps.c -L"$libraries" -Wl,-rpath,"$libraries" -lmc_loader -o steps
+
+for session in validate leaks trace; do
+  excerpt "$session" >shown
+  sed -n 's/^\$ //p' shown | bash -e >printed 2>&1
+  diff <(grep -v '^\$ ' shown | general) <(general <printed)
+done
