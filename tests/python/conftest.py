@@ -20,7 +20,7 @@ def run_python(tmp_path):
             text=True,
             check=False,
         )
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0 and not done.stderr, done.stderr
         return done.stdout
 
     return run

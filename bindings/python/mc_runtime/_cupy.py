@@ -17,10 +17,11 @@ from ._devices import Device, find_device
 from ._errors import OutOfMemoryError
 
 _PER_THREAD_STREAM = 2
+_MISSES_PER_ALLOCATION = 4  # bounds the time spent on asking after events that are not ready
 
-# Blocks that CuPy has dropped while other streams may use them, oldest first, each with the events
-# that end those uses. Holding a block back stalls no stream. Destructors append at any moment, so
-# the deque's own atomic operations stand in for a lock.
+# Blocks that CuPy has dropped while other streams may use them, each with the events that end
+# those uses. Holding a block back stalls no stream. Destructors append at any moment, so the
+# deque's own atomic operations stand in for a lock.
 _held: collections.deque[tuple[_native.Buffer, list[Any]]] = collections.deque()
 
 
@@ -65,16 +66,20 @@ def _is_captured(stream: Any) -> bool:
 
 
 def _release_held(wait: bool) -> None:
+    misses = 0
     for _ in range(len(_held)):
         try:
             buffer, events = _held.popleft()
         except IndexError:
             return
-        if not wait and not all(event.done for event in events):
-            _held.appendleft((buffer, events))
-            return
-        for event in events:
-            event.synchronize()
+        if wait:
+            for event in events:
+                event.synchronize()
+        elif not all(event.done for event in events):
+            _held.append((buffer, events))
+            misses += 1
+            if misses == _MISSES_PER_ALLOCATION:
+                return
 
 
 class _Allocator:
