@@ -1,0 +1,3 @@
+repo:
+  namespace: mc_runtime
+  api: v2.0
