@@ -74,7 +74,7 @@ static int replay_trace(const trace *recorded, const options *chosen)
 static int run(int argc, char **argv)
 {
     options chosen;
-    trace recorded;
+    trace recorded = {0};
     int status = options_read(&chosen, argc, argv);
     if (status == GO_ON) status = read_trace(&recorded, chosen.path);
     if (status != GO_ON) return status;
