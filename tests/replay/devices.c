@@ -50,6 +50,22 @@ Test(devices, more_streams_than_queues)
     cr_assert_eq(FIGURE(replay_whole("t.csv", "64MiB"), "streams"), 1101);
 }
 
+Test(devices, a_recorded_program_gives_its_own_figures)
+{
+    char *figures =
+        RUN("env", "MC_LAYERS=trace", "MC_TRACE_FILE=t.csv", WORKLOAD, "1000", "300")->output;
+    uint64_t allocations = strtoull(figures, &figures, 10),
+             failures = strtoull(figures, &figures, 10);
+    uint64_t peak = strtoull(figures, NULL, 10);
+    cr_assert(allocations && failures);
+    const outcome *result = replay_whole("t.csv", NULL);
+    cr_assert_str_empty(result->errors);
+    cr_assert_eq(FIGURE(result, "allocations"), allocations);
+    cr_assert_eq(FIGURE(result, "failures"), failures);
+    cr_assert_eq(FIGURE(result, "peak_live_bytes"), peak);
+    cr_assert_eq(FIGURE(result, "at_end.live_blocks"), 0);
+}
+
 Test(devices, public_traces)
 {
     for (const public_trace *each = public_traces; each->name; each++) {

@@ -26,6 +26,16 @@ Test(reader, lifetimes_free_first_at_one_instant)
     cr_assert_eq(spans->events[spans->event_count - 1].instant, 4294967296);
 }
 
+/* Recorded by MC_LAYERS=trace from "replay_workload 4 210". Never write that file again. */
+Test(reader, a_trace_of_the_first_version)
+{
+    const trace *log = read_text(file_text(TRACES "/written-by-0.1.csv"));
+    cr_assert_eq(log->allocation_count, 19);
+    cr_assert_eq(log->failure_count, 1);
+    cr_assert_eq(log->peak_live_bytes, 213346384);
+    cr_assert_eq(log->note_count, 0);
+}
+
 Test(reader, a_free_takes_the_size_of_its_allocation)
 {
     const char *text = "Action,Pointer,Size\nallocate,a0,100\nfree,0xA0,256\n"

@@ -11,7 +11,7 @@
 #define LOG_HEADER "Thread,Time,Action,Pointer,Size,Stream\n"
 #define LIFETIMES_HEADER "id,lower,upper,size\n"
 
-/* Of the two files in traces/. */
+/* Of traces/events.csv and traces/lifetimes.csv. */
 enum { EVENTS_PEAK = 8052000, LIFETIMES_PEAK = 4000100 };
 
 #define CONTAINS(text, part) cr_assert(strstr(text, part), "no \"%s\" in: %s", part, text)

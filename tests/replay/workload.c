@@ -1,6 +1,7 @@
-/* replay_workload STEPS: the allocations of a model server, to record with MC_LAYERS=trace. It
- * loads weights, then serves a load that rises and falls. Each session's cache doubles as it grows,
- * and each step needs scratch. Prints its allocations and its peak of live bytes. */
+/* replay_workload STEPS [LIMIT_MIB]: a model server's allocations, to record with MC_LAYERS=trace.
+ * It loads weights, then serves a load that rises and falls. A session's cache doubles as it grows,
+ * or the session is dropped, and each step needs scratch. Prints its allocations, its failures and
+ * its peak of live bytes. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ typedef struct {
 } session;
 
 static mc_queue *queue;
-static size_t live_bytes, peak_bytes, allocations;
+static size_t live_bytes, peak_bytes, allocations, failures;
 
 static void check(mc_status status)
 {
@@ -41,7 +42,12 @@ static size_t random_below(size_t bound)
 static buffer take(size_t size)
 {
     buffer result = {.size = size};
-    check(mc_alloc(queue, size, &result.address));
+    mc_status status = mc_alloc(queue, size, &result.address);
+    if (status == MC_ERROR_OUT_OF_MEMORY) {
+        failures++;
+        return (buffer){0};
+    }
+    check(status);
     allocations++;
     live_bytes += size;
     if (live_bytes > peak_bytes) peak_bytes = live_bytes;
@@ -86,11 +92,14 @@ static void serve(session *sessions, size_t admitted)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2) errx(2, "usage: replay_workload STEPS");
+    if (argc < 2 || argc > 3) errx(2, "usage: replay_workload STEPS [LIMIT_MIB]");
     size_t steps = strtoul(argv[1], NULL, 10);
     mc_device *device;
     check(mc_device_default(&device));
     check(mc_queue_create(device, &queue));
+    mc_pool *pool;
+    check(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
+    if (argc == 3) check(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, strtoul(argv[2], NULL, 10) * MIB));
 
     buffer weights[WEIGHTS];
     session sessions[SESSIONS] = {0};
@@ -105,6 +114,6 @@ int main(int argc, char **argv)
     for (int i = 0; i < WEIGHTS; i++)
         give_back(&weights[i]);
     check(mc_queue_destroy(queue));
-    printf("%zu %zu\n", allocations, peak_bytes);
+    printf("%zu %zu %zu\n", allocations, failures, peak_bytes);
     return EXIT_SUCCESS;
 }

@@ -56,7 +56,7 @@ typedef struct {
     char group_mark, decimal_mark; /* as the numbers so far have used them, or 0 */
 
     size_t event_capacity, block_capacity, id_bytes, id_capacity;
-    uint64_t size_sum; /* of the lifetimes so far */
+    uint64_t size_sum;            /* of the lifetimes so far */
     number_map blocks_by_pointer; /* the latest block there, also after its free */
     number_map streams;
     char last_thread[CELL_BYTES];

@@ -35,7 +35,7 @@ void draw_panel(const canvas *self, const panel *area, const char *title)
     fprintf(self->file, "<rect x='%d' y='%d' width='%d' height='%d' fill='#f6f8fa'/>\n", PLOT_LEFT,
             area->top, PLOT_WIDTH, area->height);
     uint64_t step = 1;
-    while ((double)step * area->height < 28 * area->bytes)
+    while (7 * (double)step < area->bytes)
         step *= 2;
     for (uint64_t tick = 0; (double)tick * (double)step <= area->bytes; tick++) {
         double y = panel_y(area, (double)(tick * step));

@@ -39,9 +39,9 @@ static void choose_colours(address_map *self)
         total += area;
     }
     int least = 1, most = 50;
-    while (most > 1 && areas[most] <= total / 1000)
+    while (most > 1 && areas[most] <= total / 100)
         most--;
-    while (least < most && areas[least] <= total / 1000)
+    while (least < most && areas[least] <= total / 100)
         least++;
     self->step_bits = (most - least) / COLOUR_COUNT + 1;
     self->first_bits = most - 1 - (COLOUR_COUNT - 2) * self->step_bits;
