@@ -5,9 +5,8 @@ set -euo pipefail
 mkdir -p "$1"
 target=$(realpath "$1")
 cd "$(dirname "$(realpath "$0")")/../.."
-shopt -s nullglob
 
 tar --create --exclude=__pycache__ --exclude='*.deb' --exclude='*.rpm' --mode=go=rX \
-  CMake{Lists.txt,Presets.json} LICENSE ./*.md ./*.toml .clang-* \
-  adapters binding[s] debian docs examples include loader scripts tests tools |
+  CMake{Lists.txt,Presets.json} LICENSE {README,CHANGELOG}.md pyproject.toml .clang-* \
+  adapters bindings debian docs examples include loader scripts tests tools |
   tar --extract --no-same-owner --directory "$target"

@@ -124,7 +124,7 @@ mc-info lists adapters and devices. mc-replay replays a trace of allocations.
 export LDFLAGS="$LDFLAGS -Wl,--hash-style=both"
 cmake -S . -B build -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} -DCMAKE_INSTALL_SO_NO_EXE=OFF \
-  -DBUILD_TESTING=%{with check} -DMC_BUILD_EXAMPLES=OFF \
+  -DBUILD_TESTING=%{with check} -DMC_BUILD_EXAMPLES=OFF -DCMAKE_DISABLE_FIND_PACKAGE_Python=ON \
   -DMC_ADAPTER_OPENCL=ON -DMC_ADAPTER_CUDA=%{with cuda}
 cmake --build build %{?_smp_mflags}
 

@@ -5,11 +5,11 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 add_test(NAME packages.versions COMMAND ${here}/versions.sh ${PROJECT_VERSION})
 
-find_program(MC_PYTHON python3)
-if(MC_PYTHON AND TARGET mc_adapter_cuda AND TARGET mc_adapter_opencl)
+find_program(MC_PYTHON3 python3)
+if(MC_PYTHON3 AND TARGET mc_adapter_cuda AND TARGET mc_adapter_opencl)
   cmake_path(GET MC_CUDA_INCLUDE_DIR PARENT_PATH cuda_prefix)
   add_test(NAME packages.spack_recipe
-    COMMAND ${MC_PYTHON} ${here}/spack_recipe.py ${PROJECT_SOURCE_DIR} ${cuda_prefix})
+    COMMAND ${MC_PYTHON3} ${here}/spack_recipe.py ${PROJECT_SOURCE_DIR} ${cuda_prefix})
   set_tests_properties(packages.spack_recipe PROPERTIES
     ENVIRONMENT_MODIFICATION "CMAKE_GENERATOR=set:Unix Makefiles")
 endif()

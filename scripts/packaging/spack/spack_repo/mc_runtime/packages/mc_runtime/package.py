@@ -29,6 +29,7 @@ class McRuntime(CMakePackage):
         arguments = [
             self.define("BUILD_TESTING", False),
             self.define("MC_BUILD_EXAMPLES", False),
+            self.define("CMAKE_DISABLE_FIND_PACKAGE_Python", True),
             self.define_from_variant("MC_ADAPTER_CUDA", "cuda"),
             self.define_from_variant("MC_ADAPTER_OPENCL", "opencl"),
         ]
