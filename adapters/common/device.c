@@ -36,8 +36,15 @@ mc_status kit_device_over(mc_context *context, const mc_device_description *desc
     return found ? MC_OK : kit_fail_host_memory();
 }
 
+/* The kit divides by these, or would refuse every request. */
+#define REQUIRE_FACT(fact) \
+    if (description->fact == 0) \
+    return kit_fail(MC_ERROR_INVALID_ARGUMENT, "a device's description has no " #fact)
+
 static mc_status add_device(mc_context *context, const mc_device_description *description)
 {
+    REQUIRE_FACT(compute_units);
+    REQUIRE_FACT(max_allocation_bytes);
     mc_device *device;
     KIT_TRY(kit_device_over(context, description, &device));
     return kit_loader->add_device(device);
@@ -63,6 +70,7 @@ mc_status kit_start(const mc_loader_services *loader)
 {
     static const mc_discovery discovery = {add_device, note};
     kit_loader = loader;
+    KIT_TRY(kit_require_slots());
     if (pthread_atfork(NULL, NULL, forget_waiters) != 0) return kit_fail_host_memory();
     KIT_TRY(kit_pools_start());
     KIT_TRY(kit_backend.discover(&discovery));

@@ -26,3 +26,19 @@ const mc_table *kit_complete(const mc_table *adapter)
     MC_SLOTS(FILL_CALL, FILL_BACKEND)
     return &kit_backend;
 }
+
+/* clang-format off */
+#define REQUIRED_SLOTS(X) \
+    X(discover) X(context_supports) X(raw_alloc) X(raw_free) X(stream_create) X(stream_destroy) \
+    X(stream_sync) X(stream_copy) X(stream_fill) X(marker_create) X(marker_destroy) \
+    X(marker_record) X(marker_await) X(marker_sync) X(marker_query) X(marker_elapsed)
+/* clang-format on */
+#define REQUIRE_SLOT(slot) \
+    if (kit_backend.slot == missing_##slot) \
+        return kit_fail(MC_ERROR_UNSUPPORTED, "its table lacks the required slot " #slot);
+
+mc_status kit_require_slots(void)
+{
+    REQUIRED_SLOTS(REQUIRE_SLOT)
+    return MC_OK;
+}

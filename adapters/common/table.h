@@ -16,6 +16,9 @@ extern const mc_loader_services *kit_loader;
 #define KIT_SKIP(...)
 MC_SLOTS(KIT_DECLARE_CALL, KIT_SKIP)
 
+/* Fails if the adapter left out a slot that mc/backend.h does not mark as optional. */
+mc_status kit_require_slots(void);
+
 mc_status kit_start(const mc_loader_services *loader);
 const char *kit_device_name(const mc_device *device);
 void *kit_heap_address(mc_heap *heap);

@@ -105,7 +105,8 @@ typedef struct {
  *                      through the host. `from` belongs to `peer`.
  * stream_fill          `pattern_size` is 1, 2 or 4, and divides `size` and the address.
  * stream_prefetch      Optional. Memory that does not migrate is left alone.
- * stream_launch        args[i] points at parameter i's value, and is read before the slot returns.
+ * stream_launch        Optional, with the programs' slots.
+ *                      args[i] points at parameter i's value, and is read before the slot returns.
  * stream_capture_id    Optional. Nonzero and unique to the capture while the stream is captured.
  * stream_capture_hold  Optional. Calls `release` once the graph being captured and everything made
  *                      from it are gone and idle. That call may come on any thread, and must not
@@ -179,6 +180,7 @@ typedef struct {
 
 /* Targets, for which mc-compile builds ahead of time. Optional, as a set. Users write a target as
  * <adapter>:<name>; the slots see the name alone. The first two must work with no device.
+ * Algorithms are built for groups that share 48 KiB, and a device with less does not find them.
  *
  * targets_describe  MC_ERROR_UNSUPPORTED if there is no compiler.
  * target_compile    As `compile`, for any machine of the target. `module_load` takes the result, in

@@ -15,15 +15,13 @@ done
 refuses "Read-only" "$READ_ONLY" "$(command -v touch)" "$work/new"
 
 # The manual's C and CMake are the example's, and its commands work.
-shown() {
-  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{//!p}" "$SOURCE_DIR/docs/ahead-of-time.md"
-}
-if grep -vxFf <(cat "my project"/*) <(shown c && shown cmake); then fail "not in the example"; fi
+expect_shown_in ahead-of-time.md c "my project"
+expect_shown_in ahead-of-time.md cmake "my project"
 if command -v pkg-config >/dev/null; then
   # pkg-config's output is split into words, so this takes a prefix with no space.
   ln -s "the prefix" prefix
   PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix/" -name mc-runtime.pc)") \
-    bash -ec "cd 'my project'; $(shown sh)"
+    bash -ec "cd 'my project'; $(shown ahead-of-time.md sh)"
   bare native_cpu "$PERFORM" "my project/rows.image" load
 fi
 

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# What this folder's scripts share. CTest gives them these variables:
+# What the scripts that build outside the tree share. CTest gives them these variables:
 #   SOURCE_DIR, BUILD_DIR, CMAKE, CC, READ_ONLY, PERFORM
 #   DOUBLES     the folder of the CUDA doubles, or empty
 #   HAS_OPENCL  1, or empty
 set -euo pipefail
+: "${DOUBLES:=}" "${HAS_OPENCL:=}"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
@@ -28,6 +29,18 @@ refuses() {
   output=$("${@:2}" 2>&1) || status=$?
   ((status > 0 && status < 126)) || fail "${*:2} gave status $status: $output"
   [[ $output == *"$1"* ]] || fail "expected \"$1\" from ${*:2}, got: $output"
+}
+
+# shown PAGE LANGUAGE prints the page's code in that language.
+shown() {
+  sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{//!p}" "$SOURCE_DIR/docs/$1" | grep .
+}
+
+# expect_shown_in PAGE LANGUAGE FOLDER: each line of that code is in one of the folder's files.
+expect_shown_in() {
+  local code
+  code=$(shown "$1" "$2")
+  if grep -vxFf <(cat "$3"/*) <<<"$code"; then fail "these lines of $1 are not in the example"; fi
 }
 
 # bare ADAPTER [NAME=VALUE...] PROGRAM...: runs it with no C compiler, no NVRTC and no writable

@@ -24,7 +24,7 @@ bool is_exhaustive(void)
 
 bool builds_are_cheap(void)
 {
-    return is_exhaustive() || adapter_is("native_cpu");
+    return is_exhaustive() || !builds_slowly();
 }
 
 uint64_t draw(void)

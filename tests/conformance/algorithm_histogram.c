@@ -4,7 +4,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_histogram);
+KERNEL_SUITE(algorithm_histogram);
 
 static size_t even_bin(mc_type type, number x, number lower, number upper, size_t bins)
 {

@@ -3,7 +3,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_reduce);
+KERNEL_SUITE(algorithm_reduce);
 
 static void reduce_range(mc_op op, const void *in, size_t begin, size_t end, void *out, size_t at)
 {

@@ -8,7 +8,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_rules);
+KERNEL_SUITE(algorithm_rules);
 
 #define REFUSED(call, text) FAILS(call, MC_ERROR_INVALID_ARGUMENT, text)
 
@@ -131,7 +131,7 @@ Test(algorithm_rules, without_scratch_nothing_is_written)
     mc_pool *pool;
     OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
     OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, 0));
-    mc_op sum = adapter_is("native_cpu") ? custom_sum("return a + b;") : mc_sum(MC_U32);
+    mc_op sum = !builds_slowly() ? custom_sum("return a + b;") : mc_sum(MC_U32);
     FAILS(mc_inclusive_scan(queue, sum, array, N, array), MC_ERROR_OUT_OF_MEMORY, "no scratch");
     FAILS(mc_adjacent_difference(queue, MC_U32, array, N, array), MC_ERROR_OUT_OF_MEMORY,
           "no scratch");

@@ -4,7 +4,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_scan);
+KERNEL_SUITE(algorithm_scan);
 
 enum { EXCLUSIVE = 1, WITH_INITIAL = 2, IN_PLACE = 4 };
 

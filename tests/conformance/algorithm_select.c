@@ -3,7 +3,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_select);
+KERNEL_SUITE(algorithm_select);
 
 /* Appends the items whose entry in `parts` is `part`, and gives the new length. */
 static size_t append_part(mirror out, size_t length, mirror in, const uint8_t *parts, uint8_t part,

@@ -4,7 +4,7 @@
 
 #include "algorithm_fixture.h"
 
-SUITE(algorithm_transform);
+KERNEL_SUITE(algorithm_transform);
 
 static void check_transform(size_t n)
 {

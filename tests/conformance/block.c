@@ -36,7 +36,8 @@ static void check(uint32_t width, uint32_t items, uint32_t group)
 /* Where there are no shuffles, these shapes take the same paths as others do. */
 static void check_with_shuffles(uint32_t width, uint32_t items, uint32_t group)
 {
-    if (!adapter_is("cuda") && !exhaustive()) cr_skip_test("MC_TEST_EXHAUSTIVE=1 runs this");
+    if (device_fact(MC_DEVICE_WARP_SIZE) == 1 && !exhaustive())
+        cr_skip_test("MC_TEST_EXHAUSTIVE=1 runs this");
     check(width, items, group);
 }
 
@@ -52,7 +53,7 @@ Test(block, a_group_that_ends_within_a_warp)
 
 Test(block, logical_warps_of_eight)
 {
-    if (adapter_is("opencl") && !exhaustive())
+    if (device_fact(MC_DEVICE_WARP_SIZE) == 1 && builds_slowly() && !exhaustive())
         cr_skip_test("slow to build: primitives.races has it");
     check(8, 3, 40);
 }
@@ -132,9 +133,10 @@ Test(block, zeros_are_equal_and_nans_come_last_or_are_ignored)
     }
 }
 
-Test(block, on_cuda_a_warp_needs_only_its_own_items)
+Test(block, a_warp_needs_only_its_own_items)
 {
-    if (!adapter_is("cuda")) cr_skip_test("elsewhere the whole group must call");
+    if (device_fact(MC_DEVICE_WARP_SIZE) == 1)
+        cr_skip_test("without warps the whole group must call");
     float got[80];
     for (int i = 0; i < 80; i++)
         got[i] = (float)i;

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,4 +36,30 @@ Test(devices, describe_themselves)
     cr_assert_eq(value != 0, supports(MC_CAN_MAP_PAGES));
     FAILS(mc_device_get(device, (mc_device_key)1000, &value), MC_ERROR_INVALID_ARGUMENT, "1000");
     FAILS(mc_device_get(device, MC_DEVICE_TYPE, NULL), MC_ERROR_INVALID_ARGUMENT, "NULL");
+}
+
+/* Tests skip what a device lacks, so without this one a lost compiler would pass for success. */
+Test(devices, have_the_capabilities_that_are_claimed)
+{
+    static const char *const names[] = {
+        [MC_CAN_BUILD] = "build",
+        [MC_CAN_HOST_MEMORY] = "host_memory",
+        [MC_CAN_SHARED_MEMORY] = "shared_memory",
+        [MC_CAN_REPORT_FREE_BYTES] = "report_free_bytes",
+        [MC_CAN_MAP_PAGES] = "map_pages",
+        [MC_CAN_SHARE] = "share",
+        [MC_CAN_WRAP] = "wrap",
+        [MC_CAN_CAPTURE] = "capture",
+        [MC_CAN_ADVISE] = "advise",
+        [MC_CAN_PLACE] = "place",
+    };
+    char claims[256];
+    snprintf(claims, sizeof claims, "%s", getenv("MC_TEST_CLAIMS") ?: "build");
+    for (char *rest = claims, *claim; (claim = strtok_r(rest, ", ", &rest));) {
+        size_t capability = 0;
+        for (; strcmp(claim, names[capability]) != 0; capability++)
+            cr_assert_lt(capability + 1, sizeof names / sizeof *names, "%s is no capability",
+                         claim);
+        OK(mc_device_supports(device, (mc_capability)capability));
+    }
 }

@@ -18,6 +18,12 @@ void open_device(void)
     OK(mc_queue_create(device, &queue));
 }
 
+void open_device_for_kernels(void)
+{
+    open_device();
+    need(MC_CAN_BUILD);
+}
+
 /* A test may have left the device broken on purpose, so failures here mean nothing. */
 void close_device(void)
 {
@@ -46,6 +52,23 @@ bool supports(mc_capability capability)
     return mc_device_supports(device, capability) == MC_OK;
 }
 
+void need(mc_capability capability)
+{
+    if (!supports(capability)) cr_skip_test("%s", mc_last_error());
+}
+
+uint64_t device_fact(mc_device_key key)
+{
+    uint64_t value;
+    OK(mc_device_get(device, key, &value));
+    return value;
+}
+
+bool builds_slowly(void)
+{
+    return adapter_is("opencl") || adapter_is("cuda");
+}
+
 bool simulated(void)
 {
     return strstr(mc_device_name(device), "Simulated") != NULL;
@@ -53,6 +76,7 @@ bool simulated(void)
 
 mc_program *build(const char *source, const char *options)
 {
+    need(MC_CAN_BUILD);
     cr_assert_lt(program_count, MAX_OWNED);
     OK(mc_program_build(device, source, options, &programs[program_count]));
     return programs[program_count++];
@@ -69,6 +93,7 @@ void *device_block(size_t size)
 mc_kernel *kernel_of(mc_program *program, const char *name)
 {
     mc_kernel *kernel;
+    if (!program) need(MC_CAN_BUILD);
     OK(mc_program_kernel(program, name, &kernel));
     return kernel;
 }

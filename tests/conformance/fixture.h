@@ -26,19 +26,32 @@ void expect_failure(mc_status status, mc_status expected, const char *text, cons
 
 #define SUITE(name) TestSuite(name, .init = open_device, .fini = close_device)
 
+/* For tests that all need MC_CAN_BUILD. */
+#define KERNEL_SUITE(name) TestSuite(name, .init = open_device_for_kernels, .fini = close_device)
+
 extern mc_device *device;
 extern mc_queue *queue;
 
 void open_device(void);
+void open_device_for_kernels(void);
 void close_device(void);
 
-bool adapter_is(const char *name);
 bool supports(mc_capability capability);
+uint64_t device_fact(mc_device_key key);
+
+/* Skips the test on a device that lacks the capability. */
+void need(mc_capability capability);
+
+/* Only for what the project's own adapters promise beyond the contracts, and for how long their
+ * builds take. An adapter of any other name gets every test that its capabilities allow. */
+bool adapter_is(const char *name);
+bool builds_slowly(void);
 
 /* Whether the CUDA test doubles stand in for a GPU. They run kernels slowly. */
 bool simulated(void);
 
-/* These two live until the test ends. The block is zeroed device memory. */
+/* These two live until the test ends. The first needs MC_CAN_BUILD. The block is zeroed device
+ * memory. */
 mc_program *build(const char *source, const char *options);
 void *device_block(size_t size);
 

@@ -13,8 +13,8 @@ Test(heap_capacity, most_bytes_are_served_before_the_first_refusal)
     mc_heap *heap = heap_of(256 * MIB);
     double sum = 0;
     for (size_t i = 0; i < 7; i++) {
-        /* One CUDA thread takes too long over millions; another test shows that the count holds. */
-        uint64_t bytes = adapter_is("cuda") && sizes[i][1] < 1024
+        /* One GPU thread takes too long over millions; another test shows that the count holds. */
+        uint64_t bytes = device_fact(MC_DEVICE_WARP_SIZE) > 1 && sizes[i][1] < 1024
                              ? available(heap, sizes[i][0]) * sizes[i][0]
                              : exhaust(heap, sizes[i][0], sizes[i][1]).bytes;
         double share = (double)bytes / (256 * MIB);
@@ -115,6 +115,7 @@ Test(heap_capacity, racing_callers_get_nearly_all_of_it)
 Test(heap_capacity, blocks_beyond_4_gib_are_distinct)
 {
     enum { SMALL = 500 };
+    need(MC_CAN_BUILD);
     mc_heap *heap = heap_of(4 * GIB + 512 * MIB);
     heap_step *steps = malloc_steps(2 * SMALL + 1, 1000);
     steps[SMALL].size = 4 * GIB;

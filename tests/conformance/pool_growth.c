@@ -6,6 +6,11 @@
 
 SUITE(pool_growth);
 
+static bool maps_host_pages(void)
+{
+    return device_fact(MC_DEVICE_TYPE) == MC_DEVICE_CPU && supports(MC_CAN_MAP_PAGES);
+}
+
 static void free_all(mc_queue *on, void **blocks, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -112,7 +117,7 @@ Test(pool_growth, nor_do_they_under_a_tight_limit)
 
 Test(pool_growth, many_pools_leave_the_process_its_addresses)
 {
-    if (!adapter_is("native_cpu")) cr_skip_test("is about the host's addresses");
+    if (!maps_host_pages()) cr_skip_test("is about the host's addresses");
     enum { POOLS = 500 };
     mc_pool *pools[POOLS];
     uintptr_t lowest = UINTPTR_MAX, highest = 0;
@@ -213,8 +218,7 @@ Test(pool_growth, a_sleeping_threads_cache_on_another_queue_serves_the_last_byte
 /* Untouched memory costs these two nothing, while an OpenCL driver may promise any amount. */
 Test(pool_growth, other_pools_give_way_when_the_device_is_full)
 {
-    if (!adapter_is("native_cpu") && !simulated())
-        cr_skip_test("needs a device that is cheap to fill");
+    if (!maps_host_pages() && !simulated()) cr_skip_test("needs a device that is cheap to fill");
     uint64_t total;
     OK(mc_device_get(device, MC_DEVICE_TOTAL_BYTES, &total));
     size_t most = total / 5 * 3;

@@ -16,7 +16,7 @@ static void set_up(void)
 {
     open_scratch();
     cr_assert_eq(setenv("MC_CACHE_DIR", scratch, 1), 0);
-    open_device();
+    open_device_for_kernels();
 }
 
 static void tear_down(void)

@@ -134,7 +134,8 @@ Test(queues, elapsed_time_lies_within_the_hosts)
     OK(mc_event_record(end, queue));
     OK(mc_event_elapsed(event, end, &seconds));
     double on_host = now() - before;
-    cr_assert(seconds > 1e-5 && seconds < 1.1 * on_host, "%g s of %g s", seconds, on_host);
+    double least = program ? 1e-5 : 0;
+    cr_assert(seconds >= least && seconds < 1.1 * on_host, "%g s of %g s", seconds, on_host);
     FAILS(mc_event_elapsed(event, NULL, &seconds), invalid, "end is NULL");
     FAILS(mc_event_elapsed(event, end, NULL), invalid, "seconds is NULL");
     OK(mc_event_destroy(end));
@@ -162,6 +163,7 @@ static void *use_shared_queue(void *own_word)
 
 Test(queues, threads_share_a_queue_a_kernel_and_an_event)
 {
+    need(MC_CAN_BUILD);
     uint32_t *words = device_block(THREADS * sizeof *words);
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)

@@ -4,7 +4,7 @@
 
 #include "fixture.h"
 
-/* The caller destroys it. */
+/* The caller destroys it. It is NULL for a device with no compiler, where a fill does the store. */
 mc_program *build_slow_store(mc_device *for_device);
 
 /* Queues a kernel that computes for some milliseconds, and then sets *word. */

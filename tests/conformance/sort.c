@@ -6,7 +6,7 @@
 #include "algorithm_fixture.h"
 #include "sort_model.h"
 
-SUITE(sort);
+KERNEL_SUITE(sort);
 
 static sort_data next_data(void)
 {

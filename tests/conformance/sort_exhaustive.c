@@ -4,7 +4,7 @@
 #include "algorithm_fixture.h"
 #include "sort_model.h"
 
-SUITE(sort_exhaustive);
+KERNEL_SUITE(sort_exhaustive);
 
 static void need_exhaustive(void)
 {

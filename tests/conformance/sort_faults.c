@@ -1,7 +1,7 @@
 /* The sort family without scratch memory, and with input that breaks its promises. */
 #include "sort_model.h"
 
-SUITE(sort_faults);
+KERNEL_SUITE(sort_faults);
 
 /* The values are too large to travel with their keys, which takes the most scratch. */
 enum { COUNT = 6000, VALUE_BYTES = 24 * COUNT, SEGMENTS = 400, POOL_BYTES = 16 << 20 };

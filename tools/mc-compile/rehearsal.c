@@ -97,6 +97,7 @@ void rehearsal_start(void)
         IDLE(marker_record),
         IDLE(marker_await),
         IDLE(marker_sync),
+        IDLE(marker_elapsed),
         IDLE(module_unload),
     };
     if (host_start(kit_complete(&table), NULL) != MC_OK) die("%s", kit_cause());
