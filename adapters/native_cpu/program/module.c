@@ -8,8 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "fork.h"
 #include "glue.h"
 #include "memory.h"
 #include "slots.h"
@@ -27,6 +29,31 @@ struct mc_module {
 
 static _Atomic uint64_t loads; /* orders nothing */
 static __thread mc_cpu_thread this_thread __attribute__((tls_model("initial-exec")));
+
+/* A child that is forked during dlopen or dlclose hangs in its own next one. So those read-lock
+ * this, and a fork write-locks it. The fork's wait is bounded, since it may come from a library's
+ * constructor, which they are waiting for. */
+enum { FORK_PATIENCE_SECONDS = 5 };
+static pthread_rwlock_t linker = PTHREAD_RWLOCK_INITIALIZER;
+static __thread bool fork_has_linker __attribute__((tls_model("initial-exec")));
+
+static void lock_linker(void)
+{
+    const struct timespec deadline = {.tv_sec = time(NULL) + FORK_PATIENCE_SECONDS};
+    fork_has_linker = pthread_rwlock_timedwrlock(&linker, &deadline) == 0;
+}
+
+static void unlock_linker(void)
+{
+    if (fork_has_linker) pthread_rwlock_unlock(&linker);
+}
+
+static void renew_linker(void)
+{
+    pthread_rwlock_init(&linker, NULL);
+}
+
+CPU_AT_FORK(lock_linker, unlock_linker, renew_linker)
 
 /* Linkers write the table of sections last. */
 bool cpu_is_whole_library(const mc_binary *binary)
@@ -65,7 +92,9 @@ static mc_status load(const mc_binary *binary, mc_module *module)
     char path[PATH_MAX];
     uint64_t serial = atomic_fetch_add(&loads, 1) + 1;
     name_uniquely(module->file, serial, path);
+    pthread_rwlock_rdlock(&linker);
     module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    pthread_rwlock_unlock(&linker);
     if (!module->library) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
     module->program = dlsym(module->library, CPU_SUMMARY_SYMBOL);
     if (!module->program)
@@ -102,7 +131,9 @@ mc_status cpu_module_unload(mc_module *module)
         next = function->next;
         free(function);
     }
+    pthread_rwlock_rdlock(&linker);
     if (module->library) dlclose(module->library);
+    pthread_rwlock_unlock(&linker);
     if (module->file >= 0) close(module->file);
     free(module);
     return MC_OK;
