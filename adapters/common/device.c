@@ -66,9 +66,23 @@ static void forget_waiters(void)
             queue->waiters = 0;
 }
 
+/* The devices' handles lead to the first loader's table, and so does kit_set_cause. */
+static mc_status refuse_second_loader(const mc_loader_services *loader, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    loader->cause(format, values);
+    va_end(values);
+    return MC_ERROR_UNSUPPORTED;
+}
+
+/* After a failure it may be called again, so each step but the last can be repeated. */
 mc_status kit_start(const mc_loader_services *loader)
 {
     static const mc_discovery discovery = {add_device, note};
+    if (kit_loader && kit_loader != loader)
+        return refuse_second_loader(loader,
+                                    "another copy of the loader in this process has started it");
     kit_loader = loader;
     KIT_TRY(kit_require_slots());
     if (pthread_atfork(NULL, NULL, forget_waiters) != 0) return kit_fail_host_memory();

@@ -21,7 +21,7 @@ mc_status kit_inspect_copy(mc_device *device, mc_queue *queue, void *to, const v
     mc_stream *stream;
     KIT_TRY(stream_after_work(device, queue, &stream));
     KIT_TRY(kit_backend.stream_copy(stream, to, from, size));
-    return kit_backend.stream_sync(stream);
+    return KIT_INSIST(kit_backend.stream_sync(stream));
 }
 
 mc_status kit_inspect_address(mc_device *device, const void *ptr, bool *pooled)

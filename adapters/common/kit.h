@@ -26,6 +26,10 @@ const char *kit_cause(void);
         if (tried != MC_OK) return tried; \
     } while (0)
 
+/* Makes a call a second time if it fails. For a release that the user cannot repeat, and for a wait
+ * after which the memory that the work uses goes away, whatever the wait says. */
+#define KIT_INSIST(call) ((call) == MC_OK ? MC_OK : (call))
+
 /* Refuses a NULL argument by its name. */
 #define KIT_REQUIRE(pointer) \
     do { \

@@ -117,7 +117,7 @@ mc_status kit_queue_destroy(mc_queue *queue)
         kit_sleep();
     LIST_REMOVE(queue, link);
     kit_unlock();
-    kit_backend.stream_destroy(queue->stream);
+    KIT_INSIST(kit_backend.stream_destroy(queue->stream));
     free(queue);
     return status;
 }

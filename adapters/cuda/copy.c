@@ -27,7 +27,7 @@ static mc_status begin_copy(stream_view view, const void *to, const void *from, 
 
 static mc_status end_copy(stream_view view, copy_ends ends)
 {
-    return must_wait(ends) ? CU(StreamSynchronize, view.handle) : MC_OK;
+    return must_wait(ends) ? KIT_INSIST(CU(StreamSynchronize, view.handle)) : MC_OK;
 }
 
 /* Without peer access, only cuMemcpyPeerAsync reaches another GPU's mapped memory, and it takes

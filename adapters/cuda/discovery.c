@@ -4,11 +4,15 @@
 
 #include "mapping.h"
 
+static CUresult attribute_failure; /* the latest, for the GPU that is being examined */
+
 /* An attribute that this driver does not know is a feature that it does not have. */
 static int attribute(const gpu_facts *gpu, CUdevice_attribute which)
 {
     int value;
-    return cu.DeviceGetAttribute(&value, which, gpu->device) == CUDA_SUCCESS ? value : 0;
+    CUresult result = cu.DeviceGetAttribute(&value, which, gpu->device);
+    if (result != CUDA_SUCCESS && result != CUDA_ERROR_INVALID_VALUE) attribute_failure = result;
+    return result == CUDA_SUCCESS ? value : 0;
 }
 
 #define ATTRIBUTE(gpu, name) attribute(gpu, CU_DEVICE_ATTRIBUTE_##name)
@@ -52,6 +56,7 @@ static mc_status describe(const gpu_facts *gpu, mc_device_description *descripti
         .page_bytes = gpu->page_bytes,
         .shares_markers = true,
     };
+    KIT_TRY(driver_status(attribute_failure, "cuDeviceGetAttribute", TO_WORK));
     CUuuid uuid;
     KIT_TRY(CU(DeviceGetUuid, &uuid, gpu->device));
     memcpy(description->uuid, uuid.bytes, sizeof description->uuid);
@@ -61,6 +66,7 @@ static mc_status describe(const gpu_facts *gpu, mc_device_description *descripti
 static mc_status add_gpu(const mc_discovery *discovery, gpu_facts *gpu)
 {
     mc_device_description description;
+    attribute_failure = CUDA_SUCCESS;
     if (learn_facts(gpu) != MC_OK || describe(gpu, &description) != MC_OK) {
         discovery->note("CUDA device %d cannot be used: %s", gpu->ordinal, kit_cause());
         return MC_OK;

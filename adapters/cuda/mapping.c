@@ -14,6 +14,7 @@ typedef struct reservation {
     LIST_ENTRY(reservation) link;
     CUdeviceptr base;
     size_t size;
+    bool stranded;          /* a lost context keeps some of its pieces, and so its addresses */
     uint32_t piece_pages[]; /* per page: the length of the piece that starts there, or 0 */
 } reservation;
 
@@ -84,11 +85,33 @@ mc_status cuda_range_reserve(mc_context *context, size_t size, void **base)
     return MC_OK;
 }
 
+static mc_status unmap_piece(const gpu_facts *gpu, reservation *range, CUdeviceptr address)
+{
+    uint32_t *pages = piece_at(gpu, range, address);
+    if (!*pages) return MC_OK;
+    CUresult result = cu.MemUnmap(address, *pages * gpu->page_bytes);
+    KIT_TRY(driver_status(result, "cuMemUnmap", TO_RELEASE));
+    range->stranded |= result != CUDA_SUCCESS;
+    *pages = 0;
+    return MC_OK;
+}
+
+/* Unmaps whichever pieces start in the range. */
+static mc_status unmap_locked(mc_context *context, CUdeviceptr start, size_t size)
+{
+    reservation *range;
+    KIT_TRY(find_reservation(context, start, size, &range));
+    for (CUdeviceptr address = start; address < start + size; address += context->gpu->page_bytes)
+        KIT_TRY(unmap_piece(context->gpu, range, address));
+    return MC_OK;
+}
+
 static mc_status release_locked(mc_context *context, CUdeviceptr base, size_t size)
 {
     reservation *range;
     KIT_TRY(find_reservation(context, base, size, &range));
-    KIT_TRY(CU_FOR(TO_RELEASE, MemAddressFree, base, size));
+    KIT_TRY(unmap_locked(context, base, size));
+    if (!range->stranded) KIT_TRY(CU_FOR(TO_RELEASE, MemAddressFree, base, size));
     LIST_REMOVE(range, link);
     free(range);
     return MC_OK;
@@ -103,25 +126,14 @@ mc_status cuda_range_release(mc_context *context, void *base, size_t size)
     return status;
 }
 
-/* Unmaps whichever pieces start in the range. */
-static mc_status unmap_locked(mc_context *context, CUdeviceptr start, size_t size)
-{
-    const gpu_facts *gpu = context->gpu;
-    reservation *range;
-    KIT_TRY(find_reservation(context, start, size, &range));
-    for (CUdeviceptr address = start; address < start + size; address += gpu->page_bytes) {
-        uint32_t *pages = piece_at(gpu, range, address);
-        if (*pages) KIT_TRY(CU_FOR(TO_RELEASE, MemUnmap, address, *pages * gpu->page_bytes));
-        *pages = 0;
-    }
-    return MC_OK;
-}
-
+/* A failure would tell the kit that all pages are still there. So once the first piece has gone,
+ * those that will not go are left for the next mapping there, or for the release. */
 mc_status cuda_range_unmap(mc_context *context, void *address, size_t size)
 {
     ENTER(context, TO_RELEASE);
     pthread_mutex_lock(&context->mapping_lock);
-    mc_status status = unmap_locked(context, device_address(address), size);
+    mc_status status = unmap_locked(context, device_address(address), context->gpu->page_bytes);
+    if (status == MC_OK) KIT_INSIST(unmap_locked(context, device_address(address), size));
     pthread_mutex_unlock(&context->mapping_lock);
     return status;
 }
@@ -154,6 +166,7 @@ static mc_status map_locked(mc_context *context, CUdeviceptr address, size_t siz
 {
     reservation *range;
     KIT_TRY(find_reservation(context, address, size, &range));
+    KIT_TRY(unmap_locked(context, address, size));
     for (size_t done = 0; done < size; done += piece) {
         size_t length = size - done < piece ? size - done : piece;
         KIT_TRY(map_piece(context->gpu, range, address + done, length));

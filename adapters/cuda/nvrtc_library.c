@@ -20,6 +20,7 @@ typedef struct {
     int architecture;
     int major;         /* the one being looked for */
     char refusal[512]; /* why the first library that was found will not do */
+    bool starved;      /* the host had no memory to examine one */
     nvrtc_library *result;
 } search;
 
@@ -94,7 +95,9 @@ static bool try_file(search *wanted, const char *path, bool expected)
     if (!library) return expected && refuse(wanted, path, dlerror());
 
     nvrtc_library nvrtc = {0};
-    if (examine(wanted, library, &nvrtc) != MC_OK) return refuse(wanted, path, kit_cause());
+    mc_status status = examine(wanted, library, &nvrtc);
+    wanted->starved |= status == MC_ERROR_OUT_OF_MEMORY;
+    if (status != MC_OK) return refuse(wanted, path, kit_cause());
     load_builtins(&nvrtc);
     kit_log(MC_LOG_INFO, "building for sm_%d with NVRTC %d.%d, %s", wanted->architecture,
             nvrtc.major_version, nvrtc.minor_version, nvrtc.path);
@@ -181,11 +184,13 @@ mc_status nvrtc_open(int driver_major, int architecture, nvrtc_library *nvrtc)
     const char *chosen = secure_getenv("MC_NVRTC");
     if (chosen && *chosen) {
         if (try_file(&wanted, chosen, true)) return MC_OK;
+        if (wanted.starved) return kit_fail_host_memory();
         return kit_fail(MC_ERROR_UNSUPPORTED, "MC_NVRTC: %s", wanted.refusal);
     }
 
     for (wanted.major = driver_major; wanted.major >= OLDEST_MAJOR; wanted.major--)
         if (try_everywhere(&wanted)) return MC_OK;
+    if (wanted.starved) return kit_fail_host_memory();
     return kit_fail(MC_ERROR_UNSUPPORTED,
                     "no usable libnvrtc.so.%d on the library path, under CUDA_HOME or in the "
                     "Python environment; install NVRTC, or name it in MC_NVRTC%s%s",

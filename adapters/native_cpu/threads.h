@@ -16,8 +16,8 @@ typedef struct {
 /* The CPUs that the process may use now. */
 void cpu_threads_allowance(cpu_allowance *cpus);
 
-/* Called once. Gives an upper bound of the count, and fails if MC_CPU_THREADS is set to anything
- * but a count. */
+/* Called at the start. Gives an upper bound of the count, and fails if MC_CPU_THREADS is set to
+ * anything but a count. */
 mc_status cpu_threads_choose(uint32_t *most);
 
 /* With the caller. The first call may read the process's quota; the answer never changes. */

@@ -11,7 +11,7 @@ typedef struct cpu_share cpu_share;
  * may return before its first claim. If the caller's thread, index 0, does so, no unit is done. */
 typedef void cpu_task(void *data, cpu_share *share);
 
-/* Called once, before any job. Starts no thread. */
+/* Called before any job. Starts no thread. */
 mc_status cpu_workers_watch_forks(void);
 
 /* With the caller. */

@@ -38,7 +38,8 @@ mc_status opencl_stream_copy_2d(mc_stream *stream, void *to, size_t to_pitch, co
     opencl_rows target = locate(stream->context, to, to_pitch, width, height);
     opencl_rows source = locate(stream->context, from, from_pitch, width, height);
     mc_status status = queue_rows(stream, &target, &source, width, height);
-    KIT_TRY(target.is_known && source.is_known ? opencl_flush(stream) : opencl_stream_sync(stream));
+    KIT_TRY(target.is_known && source.is_known ? opencl_flush(stream)
+                                               : KIT_INSIST(opencl_stream_sync(stream)));
     return status;
 }
 

@@ -54,7 +54,10 @@ mc_status heap_memory_return(mc_heap *heap)
     mc_context *context = heap->device->context;
     if (options->memory) return MC_OK;
     if (!options->max_size)
-        return kit_backend.raw_free(context, &device_memory, heap->memory, options->size);
-    if (heap->mapped) KIT_TRY(kit_backend.range_unmap(context, heap->memory, heap->mapped));
-    return kit_backend.range_release(context, heap->memory, whole_pages(heap, options->max_size));
+        return KIT_INSIST(
+            kit_backend.raw_free(context, &device_memory, heap->memory, options->size));
+    if (heap->mapped)
+        KIT_TRY(KIT_INSIST(kit_backend.range_unmap(context, heap->memory, heap->mapped)));
+    size_t reserved = whole_pages(heap, options->max_size);
+    return KIT_INSIST(kit_backend.range_release(context, heap->memory, reserved));
 }

@@ -38,7 +38,7 @@ mc_status heap_copy(mc_heap *heap, void *to, const void *from, size_t size)
     mc_stream *stream;
     KIT_TRY(kit_service_stream(heap->device, &stream));
     KIT_TRY(kit_backend.stream_copy(stream, to, from, size));
-    return kit_backend.stream_sync(stream);
+    return KIT_INSIST(kit_backend.stream_sync(stream));
 }
 
 mc_status heap_read_header(mc_heap *heap, mc_heap_header *header)

@@ -40,7 +40,7 @@ static mc_status zero(mc_pool *pool, mc_queue *queue, void *ptr, size_t size)
     mc_stream *stream;
     KIT_TRY(kit_service_stream(pool->depot->device, &stream));
     KIT_TRY(kit_backend.stream_fill(stream, ptr, &pattern, unit, size));
-    return kit_backend.stream_sync(stream);
+    return KIT_INSIST(kit_backend.stream_sync(stream));
 }
 
 static mc_status allocate_zeroed(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
@@ -155,7 +155,8 @@ static mc_status copy_over(const resizing *job, void *to)
     mc_stream *stream = job->queue ? job->queue->stream : NULL;
     if (!stream) KIT_TRY(kit_service_stream(job->pool->depot->device, &stream));
     KIT_TRY(kit_backend.stream_copy(stream, to, job->old, smaller(job->size, job->old_size)));
-    return is_due_on_return(job->pool, job->queue) ? kit_backend.stream_sync(stream) : MC_OK;
+    return is_due_on_return(job->pool, job->queue) ? KIT_INSIST(kit_backend.stream_sync(stream))
+                                                   : MC_OK;
 }
 
 /* The pool has just reclaimed all it can, which may have made room beside the block. */

@@ -22,9 +22,8 @@ static bool always_chunks, never_marked;
 static mc_status read_switch(const char *name, const char *usual, const char *other, bool *is_other)
 {
     const char *value = getenv(name);
-    if (!value || !*value || strcasecmp(value, usual) == 0) return MC_OK;
-    *is_other = strcasecmp(value, other) == 0;
-    if (*is_other) return MC_OK;
+    *is_other = value && strcasecmp(value, other) == 0;
+    if (*is_other || !value || !*value || strcasecmp(value, usual) == 0) return MC_OK;
     return kit_fail(MC_ERROR_INVALID_ARGUMENT, "%s is \"%s\", not %s or %s", name, value, usual,
                     other);
 }

@@ -227,5 +227,5 @@ void kit_pools_remove_queue(mc_queue *queue)
     }
     TAILQ_REMOVE(&queue->depot->queues, queue, timeline.link);
     depot_unlock(queue->depot);
-    if (queue->timeline.marker) kit_backend.marker_destroy(queue->timeline.marker);
+    if (queue->timeline.marker) KIT_INSIST(kit_backend.marker_destroy(queue->timeline.marker));
 }

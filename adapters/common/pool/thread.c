@@ -129,9 +129,12 @@ bool thread_attach(void)
 
 mc_status threads_start(void)
 {
+    static bool started;
+    if (started) return MC_OK;
     has_membarrier = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
     if (!has_membarrier) kit_log(MC_LOG_INFO, "there is no membarrier; pools use fences instead");
-    if (pthread_key_create(&exit_key, detach) == 0) return MC_OK;
+    started = pthread_key_create(&exit_key, detach) == 0;
+    if (started) return MC_OK;
     return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the process has no thread-specific key left");
 }
 

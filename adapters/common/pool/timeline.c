@@ -26,10 +26,8 @@ mc_status timeline_wait(mc_queue *queue)
 mc_status timeline_drain(mc_queue *queue)
 {
     uint64_t epoch = atomic_fetch_add(&queue->timeline.epoch, 1);
-    if (kit_backend.stream_sync(queue->stream) != MC_OK) {
-        mc_status again = kit_backend.stream_sync(queue->stream);
-        if (again != MC_ERROR_DEVICE) KIT_TRY(again);
-    }
+    mc_status status = KIT_INSIST(kit_backend.stream_sync(queue->stream));
+    if (status != MC_ERROR_DEVICE) KIT_TRY(status);
     finish(&queue->timeline, epoch);
     return MC_OK;
 }

@@ -191,7 +191,7 @@ mc_status kit_program_kernel(mc_program *program, const char *name, mc_kernel **
 mc_status kit_program_destroy(mc_program *program)
 {
     mc_status status = kit_finish(kit_device_wait(program->device), "mc_program_destroy");
-    kit_backend.module_unload(program->module);
+    KIT_INSIST(kit_backend.module_unload(program->module));
     kit_scan_release(&program->scan);
     free(program);
     return status;

@@ -27,7 +27,7 @@ static mc_status wait_for_source(const transfer *job)
 static mc_status download(const transfer *job, void *to, size_t offset, size_t size)
 {
     KIT_TRY(job->from_table->copy(job->from_queue, to, job->from + offset, size));
-    return wait_for_source(job);
+    return KIT_INSIST(wait_for_source(job));
 }
 
 static mc_status queue_in_order(const transfer *job, mc_event *copied)
@@ -53,7 +53,7 @@ static mc_status copy_by_driver(const transfer *job)
     mc_event *copied;
     KIT_TRY(kit_event_create(job->to_queue->device, &copied));
     mc_status status = queue_in_order(job, copied);
-    kit_event_destroy(copied);
+    KIT_INSIST(kit_event_destroy(copied));
     return status;
 }
 
@@ -84,9 +84,9 @@ static mc_status copy_through_host(const transfer *job)
     if (!stages) return kit_fail_host_memory();
 
     mc_status status = relay_chunks(job, stages);
-    mc_status drained = kit_backend.stream_sync(job->to_queue->stream);
+    mc_status drained = KIT_INSIST(kit_backend.stream_sync(job->to_queue->stream));
     if (pinned)
-        kit_backend.raw_free(context, &pinned_spec, stages, size);
+        KIT_INSIST(kit_backend.raw_free(context, &pinned_spec, stages, size));
     else
         free(stages);
     return status != MC_OK ? status : drained;
@@ -123,7 +123,7 @@ static mc_status copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue
     KIT_TRY(job.from_table->queue_device(from_queue, &from_device));
     KIT_TRY(job.from_table->event_create(from_device, &job.event));
     mc_status status = copy_by_best_route(&job, from_device);
-    job.from_table->event_destroy(job.event);
+    KIT_INSIST(job.from_table->event_destroy(job.event));
     return status;
 }
 
