@@ -8,8 +8,9 @@ source "$(dirname "$(realpath "$0")")/common.sh"
 usage() {
   cat <<'TEXT'
 Usage: scripts/gpu-check.sh [--rehearse] OUTDIR
-Builds, then runs the tests, the main job, the benchmarks and compute-sanitizer on the first CUDA
-GPU, within 8 minutes. Writes report.txt and four logs to OUTDIR, and fails if any step did.
+Builds, then runs the tests, the main job, the benchmarks, PyTorch, CuPy and compute-sanitizer on
+the first CUDA GPU, within 8 minutes. Writes report.txt and four logs to OUTDIR, and fails if any
+step did.
 It installs nothing: scripts/gpu-carry.sh brings Criterion and input data along.
 
   --rehearse            use the test doubles instead of a GPU, to check this script
@@ -107,7 +108,8 @@ build_all() {
 print(u.find_spec("torch").submodule_search_locations[0])' 2>/dev/null)
   step build configure 40 cmake -S "$root" -B "$dir" --preset release "${generator[@]}" \
     -DBUILD_TESTING=ON -DMC_ADAPTER_CUDA=ON -DMC_ADAPTER_OPENCL=OFF \
-    -DCMAKE_PREFIX_PATH="$carry" -DMC_TORCH_DIR="$torch"
+    -DCMAKE_PREFIX_PATH="$carry" -DMC_TORCH_DIR="$torch" \
+    -DPython_EXECUTABLE="$(command -v python3)"
   step build build 180 cmake --build "$dir" \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- "${keep_going[@]}"
   gpu_step build "build of CUB's algorithms" 60 \
@@ -187,6 +189,32 @@ run_algorithms() {
   step results "$1" "$2" "${bench[@]}" "${@:3}"
 }
 
+# python_step LOG NAME SECONDS PACKAGES COMMAND...: a step that needs the module and those packages.
+# A rehearsal runs it only if the command ends in --rehearse.
+python_step() {
+  local log=$1 name=$2 limit=$3 package run=gpu_step
+  if [[ ! -e $dir/python/mc_runtime/_native.abi3.so ]]; then
+    record "$name" "skipped: the Python module was not built" && return
+  fi
+  for package in $4; do
+    python3 -c "import importlib.util as u; exit(not u.find_spec('$package'))" && continue
+    record "$name" "skipped: python3 has no $package" && return
+  done
+  if [[ ${!#} == --rehearse ]]; then run=step; fi
+  "$run" "$log" "$name" "$limit" env --chdir "$root/tests/python" PYTHONPATH="$dir/python" \
+    PYTHONDONTWRITEBYTECODE=1 MC_ADAPTERS=cuda,native_cpu "${@:5}"
+}
+
+run_python() {
+  local pytest=(python3 -m pytest --quiet -p no:cacheprovider) training=(python3 gpu_training.py)
+  if $rehearsal; then training+=(--rehearse); fi
+  python_step results "training, beside PyTorch's allocator" 90 torch "${training[@]}"
+  python_step tests "algorithms on PyTorch's tensors" 40 "torch numpy pytest" \
+    MC_TEST_ARRAYS=torch:cuda "${pytest[@]}" test_algorithms.py
+  python_step tests "CuPy's allocator and arrays" 40 "cupy pytest" \
+    MC_TEST_ARRAYS=cupy "${pytest[@]}" gpu_cupy.py test_algorithms.py
+}
+
 # The adapter expects some driver calls to fail, so those are no findings.
 run_sanitizer() {
   local tool check=(compute-sanitizer --error-exitcode 9 --report-api-errors no --print-limit 20)
@@ -216,6 +244,7 @@ run_tests
 run_main_job
 run_algorithms "algorithms beside CUB" 75
 run_benchmarks
+run_python
 run_algorithms "algorithms, tile shapes" 75 sweep
 run_sanitizer
 

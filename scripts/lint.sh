@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# lint.sh [BUILD_DIR]: clang-format, shellcheck, ruff and clang-tidy on all code, tests included.
+# lint.sh [BUILD_DIR]: clang-format, shellcheck, ruff, mypy and clang-tidy, on the tests too.
 # BUILD_DIR is a finished build with the tests on; by default, that of scripts/test.sh.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -27,14 +27,9 @@ compiled() {
   done
 }
 
-# Debian 12 has no ruff, so it comes from PyPI.
-run_ruff() {
-  local environment=$builds/ruff
-  if [[ ! -x $environment/bin/ruff ]]; then
-    python3 -m venv "$environment" && "$environment/bin/pip" install --quiet ruff==0.17.8 || return
-  fi
-  files '*.py' | xargs -0 -r "$environment/bin/ruff" "$@" --no-cache --line-length 100
-}
+# Debian 12 has no ruff, and an old mypy, so they come from PyPI.
+linters=$builds/linters
+run_ruff() { files '*.py' '*.pyi' | xargs -0 -r "$linters/bin/ruff" "$@" --no-cache; }
 
 status=0
 say "clang-format"
@@ -44,8 +39,10 @@ files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' |
 say "shellcheck"
 files '*.sh' .ci/run | xargs -0 shellcheck --external-sources || status=1
 
-say "ruff"
+say "ruff and mypy"
+scripts/python-environment.sh python3 "$linters" ruff==0.17.8 mypy==2.5.0 || status=1
 run_ruff check && run_ruff format --check || status=1
+"$linters/bin/mypy" --strict --cache-dir /dev/null bindings/python/mc_runtime || status=1
 
 say "clang-tidy"
 files '*.c' '*.cpp' | compiled |

@@ -41,10 +41,10 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *lists[] = {device_functions, buffer_functions, dlpack_functions, numpy_functions,
-                            torch_functions};
-    for (size_t i = 0; i < COUNT(lists); i++)
-        if (PyModule_AddFunctions(module, lists[i]) != 0) return false;
+    PyMethodDef *lists[] = {device_functions, buffer_functions, dlpack_functions,
+                            numpy_functions,  torch_functions,  NULL};
+    for (PyMethodDef **list = lists; *list; list++)
+        if (PyModule_AddFunctions(module, *list) != 0) return false;
     return add_type(module, &queue_spec, &queue_type) &&
            add_type(module, &buffer_spec, &buffer_type) && name_dtypes() &&
            add_algorithms(module) &&

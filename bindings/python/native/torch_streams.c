@@ -59,7 +59,7 @@ static mc_status add_device(int ordinal, const torch_device **device)
     if (!entry) return MC_ERROR_OUT_OF_MEMORY;
     introduce(found.device);
     *entry = found;
-    *device = devices = entry;
+    devices = *device = entry;
     return MC_OK;
 }
 
