@@ -68,6 +68,14 @@ refuses no-such env MC_ADAPTERS=native_cpu "$PERFORM" bad.image load
 refuses no-such compile -X native_cpu=--no-such plain.h
 refuses "add native_cpu:" bare native_cpu "$PERFORM" good.image load
 
+# The default targets, with no NVRTC. The processor gets the widest vectors that it may use.
+says "no code for cuda" env MC_NVRTC=/dev/null mc-compile -o default.image plain.h
+for vectors in portable avx2 avx512; do
+  log=$(bare native_cpu MC_LOG=info "MC_CPU_VECTORS=$vectors" "$PERFORM" default.image load 2>&1)
+  [[ $log =~ use\ the\ ([a-z0-9]+)\ path && $log == *"loaded native_cpu:${BASH_REMATCH[1]} "* ]] ||
+    fail "$log"
+done
+
 rehearsal() {
   echo "#include <mc/rehearse.h>
 void $1(mc_queue *queue, size_t n, void *const *arrays) { $2; }" >calls.c
@@ -80,6 +88,8 @@ refuses "mc_top_k(" rehearsal mc_rehearse \
   'mc_top_k(queue, mc_ascending(MC_U8), arrays[0], 0, 0, n, 3, arrays[1], 0)'
 refuses "<body>:1:" rehearsal mc_rehearse \
   'mc_sort(queue, mc_custom_order(mc_scalar(MC_U8), "return c;"), arrays[0], n)'
+rehearsal mc_rehearse 'mc_sort_pairs(queue, mc_custom_order(mc_scalar(MC_U8), "return a < b;"),
+  arrays[0], arrays[1], 1000, n)' # terabytes of scratch
 
 if [[ -n $HAS_OPENCL ]]; then
   compile plain.h
@@ -93,7 +103,6 @@ on_gpu() {
 refuses "CUDA's targets are" mc-compile -t cuda:90 -o gpu.image plain.h
 refuses "compute_121 runs on it" mc-compile -t cuda:sm_130 -o gpu.image plain.h
 refuses "MC_NVRTC" env MC_NVRTC=/dev/null mc-compile -t cuda -o gpu.image plain.h
-says "no code for cuda" env MC_NVRTC=/dev/null mc-compile -o gpu.image plain.h
 mc-compile -t cuda:sm_80 -t cuda:sm_86 -t cuda:compute_86 -o gpu.image plain.h
 says "loaded cuda:sm_80" on_gpu 80
 says "loaded cuda:sm_86" on_gpu 89
