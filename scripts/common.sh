@@ -7,7 +7,7 @@ builds=$(realpath -m "${MC_BUILD_DIR:-$root/build}")
 
 # A Debian package, and after a colon a command that makes it unnecessary.
 build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-dev)
-packaging_packages=(build-essential debhelper rpm:rpmbuild libcjson-dev libcsv-dev)
+packaging_packages=(build-essential cmake ninja-build debhelper rpm:rpmbuild libcjson-dev libcsv-dev)
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev libcsv-dev
   libxml2-utils:xmllint bsdutils:script
   libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind libopenmpi-dev openmpi-bin clang:clang libclang-rt-dev)

@@ -41,6 +41,8 @@ BuildRequires:  pkgconfig(libcjson)
 BuildRequires:  cuda-toolkit >= 12
 %endif
 %if %{with check}
+BuildRequires:  /usr/bin/script
+BuildRequires:  /usr/bin/xmllint
 BuildRequires:  gcc-c++
 BuildRequires:  pkgconfig(criterion)
 BuildRequires:  pocl
