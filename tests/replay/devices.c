@@ -73,11 +73,9 @@ Test(devices, public_traces)
         const outcome *result = replay_whole(path, NULL);
         cr_assert_eq(FIGURE(result, "allocations"), each->allocations);
         cr_assert_eq(FIGURE(result, "peak_served_bytes"), each->peak_live_bytes);
-        /* A pool of chunks, as on OpenCL, may not get by with so little. */
         char limit[24];
         sprintf(limit, "%" PRIu64, each->peak_live_bytes + each->peak_live_bytes / 20 + (32 << 20));
-        bool has_pages = strcmp(TEXT(result, "adapter"), "opencl") != 0;
-        result = has_pages ? replay_whole(path, limit) : REPLAY("-j", "--limit", limit, path);
+        result = replay_whole(path, limit);
         cr_assert_eq(FIGURE(result, "peak_live_bytes"), each->peak_live_bytes);
         cr_assert_leq(FIGURE(result, "peak_reserved_bytes"), FIGURE(result, "limit_bytes"));
     }
