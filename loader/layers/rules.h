@@ -58,7 +58,7 @@
 
 #define RULE_copy BYTES(to, size, 1); BYTES(from, size, 1)
 #define RULE_copy_2d ROWS(to, to_pitch); ROWS(from, from_pitch)
-#define RULE_copy_between BYTES(to, size, 1); access_from_latest(self, "from", from, size)
+#define RULE_copy_between BYTES(to, size, 1); if (from_queue) access_from_latest(self, "from", from, size)
 #define RULE_fill BYTES(to, size, 1)
 #define RULE_fill_2d ROWS(to, pitch)
 #define RULE_prefetch BYTES(ptr, size, 1)
