@@ -118,10 +118,10 @@ static void reallocate(call *self, const request *asked, block *made)
     block_claim(&claimed, self, POOL_BLOCK, old, asked->queue);
     /* The adapter refuses a queue of another device, which the guard's copy must not meet. */
     bool checkable = claimed.block && self->latest->device == self->subject->device;
-    if (checkable && !guard_is_intact(claimed.block, asked->queue)) {
+    if (checkable && !guard_is_intact(claimed.block, asked->queue)) call_reject(self);
+    if (self->answered) {
         block_settle(&claimed, false);
         free(made);
-        call_reject(self);
         return;
     }
     mc_status status = obtain(self, asked, made);
@@ -170,6 +170,7 @@ void release(call *self, releaser by, void *ptr)
     mc_queue *queue = by == BY_FREE ? self->subject->object : NULL;
     claim claimed;
     block_claim(&claimed, self, kinds[by], ptr, queue);
+    if (self->answered) return;
     bool intact = !claimed.block || guard_is_intact(claimed.block, queue);
     if (!intact) call_reject(self);
     mc_status status = give_back(self, by, ptr);

@@ -103,8 +103,14 @@ static bool is_for(const block *self, const handle_record *subject)
            (subject->kind != POOL || (uintptr_t)self->pool == subject->node.key);
 }
 
-void block_claim(claim *self, const call *by, block_kind kind, const void *start,
-                 const mc_queue *queue)
+static const block *claimed_at(block_kind kind, const void *start)
+{
+    for (const claim *each = LIST_FIRST(&claims); each; each = LIST_NEXT(each, link))
+        if (each->block->kind == kind && block_start(each->block) == start) return each->block;
+    return NULL;
+}
+
+void block_claim(claim *self, call *by, block_kind kind, const void *start, const mc_queue *queue)
 {
     *self = (claim){.call = by->name, .queue = queue, .thread = pthread_self()};
     layers_lock();
@@ -114,7 +120,12 @@ void block_claim(claim *self, const call *by, block_kind kind, const void *start
         tree_remove(&live[kind], &found->node);
         LIST_INSERT_HEAD(&claims, self, link);
     }
+    const block *contested = found ? NULL : claimed_at(kind, start);
+    block copy = contested ? *contested : (block){0};
     layers_unlock();
+    if (!contested) return;
+    block_describe("another call is already freeing", &copy);
+    call_reject(by);
 }
 
 void block_settle(claim *self, bool freed)

@@ -52,9 +52,9 @@ block *block_prepare(call *maker, block_kind kind);
 void block_add(block *self, void *start, const mc_queue *queue);
 
 /* Claims the live block of this kind at `start`, if it is of the call's device and of the pool that
- * the call is made on, if any. block_settle must follow. */
-void block_claim(claim *self, const call *by, block_kind kind, const void *start,
-                 const mc_queue *queue);
+ * the call is made on, if any. block_settle must follow. Rejects the call if the block is claimed
+ * already: were it to win the race, the first claim would read a guard that is gone. */
+void block_claim(claim *self, call *by, block_kind kind, const void *start, const mc_queue *queue);
 void block_settle(claim *self, bool freed);
 
 /* These set the cause to the block that the address is in: a live or lately freed one, or only the

@@ -1,6 +1,7 @@
 #include "guards.h"
 
 #include "error.h"
+#include "layers.h"
 #include "table.h"
 
 enum { LONGEST_GUARD = 256 };
@@ -41,7 +42,9 @@ bool guard_is_intact(block *self, mc_queue *queue)
     if (first > last) return true;
     while (found[last] == pattern_at(last))
         last--;
+    layers_lock();
     self->guard = 0;
+    layers_unlock();
     block_describe("something wrote past the end of", self);
     set_cause("%s: bytes %zu to %zu have changed", last_cause(), self->size + first,
               self->size + last);

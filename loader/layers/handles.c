@@ -34,8 +34,8 @@ static mc_status refuse(const void *held, handle_kind held_kind, handle_kind kin
     else if (held_kind != kind)
         set_cause("%s=%p is no %s: its type is %s", name, held, noun, handle_noun(held_kind));
     else
-        set_cause("%s=%p is stale: the %s was destroyed", name, held,
-                  kind == KERNEL ? "kernel's program" : noun);
+        set_cause("%s=%p is stale: the %s was destroyed%s", name, held,
+                  kind == KERNEL ? "kernel's program" : noun, kind == QUEUE ? ", or left" : "");
     return MC_ERROR_INVALID_ARGUMENT;
 }
 

@@ -56,7 +56,7 @@ string(JOIN "|" sees_guards
 # what frees return, so the output is searched for damaged guards.
 function(add_adapter_runs adapter)
   add_layered_run(conformance.${adapter} conformance
-    "@(between|heap_calls|pool_blocks|pool_options|transfer)/*" ${ARGN} ${all_layers})
+    "@(@(between|heap_calls|pool_blocks|pool_options)/*|memory/!(double_interior*))" ${ARGN} ${all_layers})
   set(runs layers.conformance.${adapter})
   if(NOT MC_SANITIZE)
     add_layered_run(whole_conformance.${adapter} conformance "!(${sees_guards})"

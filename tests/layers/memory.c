@@ -204,3 +204,21 @@ Test(memory, a_freed_address_is_a_mistake_until_somebody_else_maps_it)
     cr_assert_eq(mmap(raw, MIB, PROT_READ | PROT_WRITE, flags, -1, 0), raw);
     OK(mc_fill(queue, raw, "", 1, MIB));
 }
+
+static bool free_meanwhile(void *block, mc_pool *pool, size_t size)
+{
+    (void)size;
+    REJECTED(mc_pool_free(pool, block), "already freeing", block_text(block, KIB));
+    return false;
+}
+
+Test(memory, of_two_calls_that_free_a_block_at_once_the_second_is_refused)
+{
+    mc_pool *pool;
+    void *block = take(KIB);
+    OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_pool_on_out_of_memory(pool, free_meanwhile, block));
+    FAILS(mc_pool_realloc(pool, queue, SIZE_MAX, 0, &block), MC_ERROR_OUT_OF_MEMORY, "");
+    REJECTED(mc_fill(queue, block, "", 1, KIB + 1), "past the end", block_text(block, KIB));
+    OK(mc_free(queue, block));
+}
