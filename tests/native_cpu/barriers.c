@@ -24,6 +24,14 @@ static const char source[] = SOURCE(
         out[mc_global_id()] = value + own;
     }
 
+    MC_KERNEL void mirror_some(MC_GLOBAL uint32_t *out) {
+        MC_LOCAL_STORAGE uint32_t tile[8];
+        if (mc_group_id() % 3 == 0) return;
+        tile[mc_local_id()] = (uint32_t)mc_global_id();
+        mc_barrier();
+        out[mc_global_id()] = tile[7 - mc_local_id()];
+    }
+
     MC_KERNEL void leave(MC_GLOBAL uint32_t *arrivals, MC_GLOBAL uint32_t *seen) {
         uint32_t rounds = (mc_local_id() + mc_group_id()) % 4;
         for (uint32_t i = 0; i < rounds; i++) {
@@ -76,12 +84,21 @@ Test(barriers, in_a_helper_keep_each_items_own_values)
 
 Test(barriers, items_that_return_early_hold_nobody_up)
 {
-    enum { GROUPS = 8, SIZE = 16 };
+    enum { GROUPS = 2000, SIZE = 16 };
     uint32_t arrivals[GROUPS * 4] = {0}, seen[GROUPS * SIZE] = {0};
     OK(MC_LAUNCH(queue, kernel_of(program, "leave"), GROUPS, SIZE, arrivals, seen));
     const uint32_t after_rounds[] = {0, 12, 12 + 8, 12 + 8 + 4};
     for (size_t i = 0; i < (size_t)GROUPS * SIZE; i++)
         cr_assert_eq(seen[i], after_rounds[(i + i / SIZE) % 4], "item %zu", i);
+}
+
+Test(barriers, a_group_has_its_local_storage_until_all_its_items_end)
+{
+    enum { GROUPS = 3000, SIZE = 8 };
+    static uint32_t out[GROUPS * SIZE];
+    OK(MC_LAUNCH(queue, kernel_of(program, "mirror_some"), GROUPS, SIZE, out));
+    for (uint32_t i = 0; i < GROUPS * SIZE; i++)
+        if (out[i] != (i / SIZE % 3 ? i ^ 7 : 0)) cr_assert_fail("item %u has %u", i, out[i]);
 }
 
 static bool descends(uint32_t kibibytes)

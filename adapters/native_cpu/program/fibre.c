@@ -101,19 +101,27 @@ void cpu_stacks_destroy(cpu_stacks *stacks)
     atomic_fetch_sub(&splits, stacks->split);
 }
 
-void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index,
-                      void (*body)(cpu_fibre *from))
+void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index)
 {
     /* Tops at one offset in their pages would compete for the same few sets of the cache. */
     size_t stagger = (size_t)index * 5 % 64 * 64;
     char *bottom = stacks->base + index * slot_bytes() + getpagesize();
     char *top = stacks->base + (index + 1) * slot_bytes() - stagger;
-    uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
-    saved[RESUME_WORD] = (uintptr_t)body;
-    *fibre = (cpu_fibre){.resume = saved, .stack = bottom, .stack_bytes = (size_t)(top - bottom)};
-#ifdef THREAD_SANITIZER
+    *fibre = (cpu_fibre){.resume = top, .stack = bottom, .stack_bytes = (size_t)(top - bottom)};
+}
+
+void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))
+{
+    char *top = (char *)fibre->stack + fibre->stack_bytes;
+#if defined(ADDRESS_SANITIZER)
+    __asan_unpoison_memory_region(fibre->resume, (size_t)(top - (char *)fibre->resume));
+#elif defined(THREAD_SANITIZER)
+    cpu_fibre_destroy(fibre);
     fibre->sanitizer_state = __tsan_create_fiber(0);
 #endif
+    uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
+    saved[RESUME_WORD] = (uintptr_t)body;
+    fibre->resume = saved;
 }
 
 #if defined(ADDRESS_SANITIZER)
@@ -124,9 +132,9 @@ static void arrive(void *state, cpu_fibre *from)
     __sanitizer_finish_switch_fiber(state, &from->stack, &from->stack_bytes);
 }
 
-void cpu_fibre_begin(cpu_fibre *from)
+void cpu_fibre_begin(cpu_fibre *self, cpu_fibre *from)
 {
-    arrive(NULL, from);
+    arrive(self->sanitizer_state, from);
 }
 
 void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
@@ -150,8 +158,9 @@ __attribute__((no_sanitize("address"))) void cpu_fibre_destroy(cpu_fibre *fibre)
 
 #else
 
-void cpu_fibre_begin(cpu_fibre *from)
+void cpu_fibre_begin(cpu_fibre *self, cpu_fibre *from)
 {
+    (void)self;
     (void)from;
 }
 
@@ -168,7 +177,7 @@ void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
 void cpu_fibre_destroy(cpu_fibre *fibre)
 {
 #ifdef THREAD_SANITIZER
-    __tsan_destroy_fiber(fibre->sanitizer_state);
+    if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
 #endif
     (void)fibre;
 }

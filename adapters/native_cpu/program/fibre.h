@@ -24,11 +24,12 @@ typedef struct {
 mc_status cpu_stacks_create(cpu_stacks *stacks, uint32_t count, bool optional);
 void cpu_stacks_destroy(cpu_stacks *stacks);
 
-/* The first switch to the fibre calls `body`, with the fibre that it came from. The body calls
- * cpu_fibre_begin first, and never returns. */
-void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index,
-                      void (*body)(cpu_fibre *from));
-void cpu_fibre_begin(cpu_fibre *from);
+void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index);
+
+/* Drops whatever the fibre was doing. The next switch to it calls `body`, with the fibre that it
+ * came from. The body calls cpu_fibre_begin first, and never returns. */
+void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from));
+void cpu_fibre_begin(cpu_fibre *self, cpu_fibre *from);
 void cpu_fibre_destroy(cpu_fibre *fibre);
 
 /* Returns when some fibre switches back to `from`. */

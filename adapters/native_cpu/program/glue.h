@@ -9,7 +9,7 @@
 #define CPU_ENTRY_PREFIX "mc_cpu_kernel_"
 
 /* Images outlive the adapter that made them, so any change to interface.h needs a new number. */
-#define CPU_SUMMARY_SYMBOL "mc_cpu_program_1"
+#define CPU_SUMMARY_SYMBOL "mc_cpu_program_2"
 
 /* Errors are left in the file's indicator. */
 void cpu_glue_write(const mc_unit *unit, FILE *file);

@@ -1,7 +1,7 @@
-/* A group starts as a plain loop on the thread's stack. The first item to reach a barrier becomes
- * the leader: those before it have ended, and those after it each get a fibre. All form a ring, and
- * a barrier is a switch to the next in it, so an item resumes only when each other one has reached
- * the barrier too. An item that ends leaves the ring, and holds nobody up. */
+/* A span of groups starts as a plain loop on the thread's stack. The first item to reach a barrier
+ * becomes the leader, and each other item gets a fibre, on which it loops over the rest of the
+ * span. All form a ring, and a barrier is a switch to the next in it, so an item resumes only when
+ * each other one has had its turn. */
 #include "group.h"
 
 #include <pthread.h>
@@ -13,100 +13,83 @@ typedef struct crew crew;
 
 typedef struct member {
     cpu_fibre fibre; /* first, so that one converts to the other */
-    struct member *next, *previous;
+    struct member *next;
     crew *crew;
-    void (*step)(struct member *self); /* what its fibre does next */
-    uint32_t item;
 } member;
 
 /* A thread's fibres, kept from one launch to the next. */
 struct crew {
     mc_cpu_call call; /* first, likewise */
     mc_cpu_entry *entry;
-    member *running; /* NULL until the group's first barrier */
-    size_t group;
+    member *running; /* NULL until the span's first barrier */
+    size_t first_group;
+    uint32_t leading_item;
     cpu_stacks stacks;
     uint32_t created; /* members with a fibre; they are the first ones */
     member leader;
-    member members[]; /* one for each stack: item i is member i - 1 */
+    member members[]; /* one for each stack and item */
 };
 
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t crew_key;
 static bool have_key;
 
-/* A group's stacks outgrow the nearest cache and TLB, so each is fetched a turn ahead. */
-static void pass_on(crew *team, member *from)
+static void pass_on(crew *team)
 {
-    uintptr_t frames = (uintptr_t)from->next->next->fibre.resume;
-    __builtin_prefetch((const void *)frames);
-    __builtin_prefetch((const void *)(frames + 64));
+    member *from = team->running;
     team->running = from->next;
     cpu_fibre_switch(&from->fibre, &from->next->fibre);
 }
 
-static void run_item(member *self);
-
-static void leave_ring(member *self)
-{
-    self->step = run_item;
-    self->previous->next = self->next;
-    self->next->previous = self->previous;
-    pass_on(self->crew, self);
-}
-
-static void run_item(member *self)
-{
-    crew *team = self->crew;
-    self->step = leave_ring;
-    team->entry(&team->call, team->group, team->group + 1, self->item, self->item + 1);
-}
-
-/* Both steps end in tail calls, and share this call site. A processor predicts that an item returns
- * to where the fibre before it made its last call, and is then right. */
+/* Items before the leader had ended their first group before the ring was formed. Once the leader
+ * is through the span, the fibres are left where they are: returning would cost a round. */
 static void serve(cpu_fibre *from)
 {
-    cpu_fibre_begin(from);
-    member *self = ((member *)from)->crew->running;
-    for (self->step = run_item;;)
-        self->step(self);
+    crew *team = ((member *)from)->crew;
+    cpu_fibre_begin(&team->running->fibre, from);
+    mc_cpu_call *call = &team->call;
+    uint32_t item = (uint32_t)(team->running - team->members);
+    while (item < team->leading_item && call->mc_group == team->first_group)
+        pass_on(team);
+    team->entry(call, call->mc_group, call->mc_end_group, item, item + 1);
+    for (;;)
+        pass_on(team);
 }
 
 static __attribute__((noinline)) void form_ring(crew *team, size_t group, uint32_t leading_item)
 {
-    uint32_t count = team->call.mc_items - 1;
+    uint32_t count = team->call.mc_items;
     for (; team->created < count; team->created++) {
-        cpu_fibre_create(&team->members[team->created].fibre, &team->stacks, team->created, serve);
+        cpu_fibre_create(&team->members[team->created].fibre, &team->stacks, team->created);
         team->members[team->created].crew = team;
-        team->members[team->created].item = team->created + 1;
     }
-    member *last = &team->leader;
-    for (uint32_t i = leading_item; i < count; i++) {
-        last->next = &team->members[i];
-        team->members[i].previous = last;
-        last = last->next;
+    for (uint32_t i = 0; i < count; i++) {
+        cpu_fibre_restart(&team->members[i].fibre, serve);
+        team->members[i].next = &team->members[i + 1 < count ? i + 1 : 0];
     }
-    last->next = &team->leader;
-    team->leader.previous = last;
-    team->group = group;
+    team->leader.next = team->members[leading_item].next;
+    team->members[(leading_item + count - 1) % count].next = &team->leader;
+
+    team->first_group = team->call.mc_group = group;
+    team->leading_item = team->call.mc_ended = leading_item;
     team->running = &team->leader;
+    pass_on(team);
 }
 
+/* Both ways are tail calls: a return after a switch would be predicted for the fibre that left. */
 static void meet(mc_cpu_call *call, size_t group, uint32_t item)
 {
     crew *team = (crew *)call;
-    if (!team->running) form_ring(team, group, item);
-    if (team->running->next != team->running) pass_on(team, team->running);
+    if (team->running)
+        pass_on(team);
+    else
+        form_ring(team, group, item);
 }
 
 static void part(mc_cpu_call *call)
 {
     crew *team = (crew *)call;
-    member *leader = &team->leader;
-    if (team->running != leader) return;
-    while (leader->next != leader)
-        pass_on(team, leader);
-    team->running = NULL;
+    if (team->running == &team->leader) team->running = NULL;
 }
 
 static void disband(void *data)

@@ -15,10 +15,13 @@ typedef struct mc_cpu_call {
     void **mc_args;
     size_t mc_groups;
     uint32_t mc_items; /* in a group */
-    /* Returns once each later item of the group has reached a barrier too, or has ended. */
+    /* Returns once each other item of the group has called this too. From its first call to the end
+     * of the span of groups, every item has an entry call of its own. */
     void (*mc_meet)(struct mc_cpu_call *mc_call, size_t mc_group, uint32_t mc_item);
-    /* Follows an item that called mc_meet. The group's later items need no other call. */
+    /* Ends such a call. After the one that began the span, the others are dropped. */
     void (*mc_part)(struct mc_cpu_call *mc_call);
+    size_t mc_group, mc_end_group; /* what is left of the span */
+    uint32_t mc_ended;             /* items of mc_group */
 } mc_cpu_call;
 
 /* Exported as mc_cpu_kernel_<name>: runs a span of items in each of a span of groups. */

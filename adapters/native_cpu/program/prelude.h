@@ -3,7 +3,7 @@
  * A kernel is inlined into a loop over its items. The ids live in thread-local variables whose
  * addresses are never taken, so the compiler knows that no pointer reaches them, keeps them in
  * registers, and can vectorise the loop. An item that reaches a barrier has the adapter run the
- * group's later items on fibres; where no item can, that check is compiled away. */
+ * other items on fibres; where no item can, that check is compiled away. */
 #include "interface.h"
 
 #define MC_CPU_PROGRAM 1
@@ -66,15 +66,49 @@ MC_CPU_INLINE void mc_barrier(void)
     if (mc_cpu_items == 1) return;
     __asm__ __volatile__("" : : "r"(&mc_witness));
     uint32_t mc_item = mc_cpu_item;
+    mc_cpu_meetings++;
     mc_cpu_caller->mc_meet(mc_cpu_caller, mc_cpu_group, mc_item);
     mc_cpu_item = mc_item;
     mc_cpu_id = mc_cpu_group * mc_cpu_items + mc_item;
-    mc_cpu_meetings++;
+}
+
+/* The next group shares this one's local storage, so an item that has ended goes on meeting the
+ * others until they have too. */
+MC_CPU_INLINE void mc_cpu_end_item(mc_cpu_call *mc_call, size_t mc_group)
+{
+    if (++mc_call->mc_ended == mc_call->mc_items) {
+        mc_call->mc_ended = 0;
+        mc_call->mc_group++;
+    }
+    do
+        mc_call->mc_meet(mc_call, 0, 0);
+    while (mc_call->mc_group == mc_group);
 }
 
 #define MC_CPU_ARGUMENT(mc_index, mc_type) \
     mc_type mc_arg_##mc_index; \
     __builtin_memcpy(&mc_arg_##mc_index, mc_call->mc_args[mc_index], sizeof(mc_type));
+
+#define MC_CPU_SET_IDS(mc_id, mc_item) \
+    mc_cpu_group = mc_group; \
+    mc_cpu_items = mc_items; \
+    mc_cpu_item = (uint32_t)(mc_item); \
+    mc_cpu_id = (mc_id)
+
+/* One item's way through what is left of a span, once a barrier has put the items on fibres. It is
+ * apart from the entry for its small frame: a group's frames must fit the nearest cache. */
+#define MC_CPU_ITEM_LOOP(mc_name, mc_arguments, mc_invocation) \
+    static __attribute__((__noinline__)) void mc_name(mc_cpu_call *mc_call, uint32_t mc_item) \
+    { \
+        mc_arguments; \
+        uint32_t mc_items = mc_call->mc_items; \
+        for (size_t mc_group; (mc_group = mc_call->mc_group) < mc_call->mc_end_group;) { \
+            MC_CPU_SET_IDS(mc_group *mc_items + mc_item, mc_item); \
+            mc_invocation; \
+            mc_cpu_end_item(mc_call, mc_group); \
+        } \
+        mc_call->mc_part(mc_call); \
+    }
 
 /* The ids are stored anew for each item. After an atomic, gcc would otherwise read them back, at
  * the price of one more call to find thread-local storage.
@@ -83,28 +117,32 @@ MC_CPU_INLINE void mc_barrier(void)
  * cannot wrap. gcc then splits it at a test such as `id < n`, and needs no masked stores. The
  * local id is counted beside it, and signed, so that loops which index by it are vectorised too. */
 #define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
+    MC_CPU_ITEM_LOOP(mc_symbol##_mc_item, mc_arguments, mc_invocation) \
     MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
     void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
                    uint32_t mc_first_item, uint32_t mc_end_item) \
     { \
+        uint32_t mc_items = mc_call->mc_items; \
+        if (mc_cpu_meetings && mc_end_item - mc_first_item < mc_items) { \
+            mc_symbol##_mc_item(mc_call, mc_first_item); \
+            return; \
+        } \
         mc_arguments; \
         mc_cpu_caller = mc_call; \
         mc_cpu_groups = mc_call->mc_groups; \
-        uint32_t mc_items = mc_call->mc_items; \
+        mc_call->mc_end_group = mc_end_group; \
         for (; mc_group < mc_end_group; mc_group++) { \
             size_t mc_base = mc_group * mc_items & MC_CPU_ID_MASK; \
             size_t mc_end = mc_base + (mc_end_item & MC_CPU_ITEM_MASK); \
             int mc_item = (int)(mc_first_item & MC_CPU_ITEM_MASK); \
             for (size_t mc_id = mc_base + (size_t)mc_item; mc_id < mc_end; mc_id++, mc_item++) { \
-                mc_cpu_group = mc_group; \
-                mc_cpu_items = mc_items; \
-                mc_cpu_item = (uint32_t)mc_item; \
-                mc_cpu_id = mc_id; \
+                MC_CPU_SET_IDS(mc_id, mc_item); \
                 uint64_t mc_meetings = mc_cpu_meetings; \
                 mc_invocation; \
                 if (mc_cpu_meetings != mc_meetings) { \
-                    mc_call->mc_part(mc_call); \
-                    break; \
+                    mc_cpu_end_item(mc_call, mc_group); \
+                    mc_symbol##_mc_item(mc_call, (uint32_t)mc_item); \
+                    return; \
                 } \
             } \
         } \
