@@ -27,6 +27,9 @@ struct mc_module {
     mc_function *_Atomic functions; /* orders nothing: it is read only by the unload */
 };
 
+/* Orders a library's uses before those of the next at its address. So does the dynamic linker's
+ * lock, but ThreadSanitizer cannot see that one. */
+static atomic_uint unloads;
 static _Atomic uint64_t loads; /* orders nothing */
 static __thread mc_cpu_thread this_thread __attribute__((tls_model("initial-exec")));
 
@@ -95,6 +98,7 @@ static mc_status load(const mc_binary *binary, mc_module *module)
     pthread_rwlock_rdlock(&linker);
     module->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     pthread_rwlock_unlock(&linker);
+    (void)atomic_load(&unloads);
     if (!module->library) return kit_fail(MC_ERROR_BUILD, "cannot load the program: %s", dlerror());
     module->program = dlsym(module->library, CPU_SUMMARY_SYMBOL);
     if (!module->program)
@@ -131,6 +135,7 @@ mc_status cpu_module_unload(mc_module *module)
         next = function->next;
         free(function);
     }
+    unloads++;
     pthread_rwlock_rdlock(&linker);
     if (module->library) dlclose(module->library);
     pthread_rwlock_unlock(&linker);
