@@ -12,6 +12,7 @@ static const char *const columns[] = {"none", "validate", "leaks", "trace", "all
 
 static double replace_blocks(size_t live)
 {
+    BENCH_CHECK(live > 0);
     mc_device *device;
     mc_queue *queue;
     BENCH_OK(mc_device_default(&device));
