@@ -9,7 +9,7 @@ builds=$(realpath -m "${MC_BUILD_DIR:-$root/build}")
 build_packages=(cmake:cmake ninja-build:ninja gcc:cc libc6-dev ocl-icd-opencl-dev)
 packaging_packages=(build-essential cmake ninja-build debhelper rpm:rpmbuild libcjson-dev libcsv-dev)
 test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson-dev libcsv-dev
-  libxml2-utils:xmllint bsdutils:script
+  libxml2-utils:xmllint bsdutils:script valgrind:valgrind
   libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind libopenmpi-dev openmpi-bin clang:clang libclang-rt-dev)
 test_packages+=("${packaging_packages[@]}" abigail-tools:abidiff git:git lintian:lintian
   rpmlint:rpmlint gpg:gpg gpg-agent:gpg-agent python3:python3)

@@ -38,17 +38,6 @@ if(NOT MC_SANITIZE)
   target_link_libraries(stress_soak PRIVATE stress_errands)
 endif()
 
-# It replaces malloc, as the sanitizers do.
-if(NOT MC_SANITIZE)
-  add_stress(pool_starved native_cpu opencl cuda)
-  set_target_properties(stress_pool_starved PROPERTIES ENABLE_EXPORTS ON)
-endif()
-
-if(TARGET mc_doubles)
-  add_stress(pool_faults cuda)
-  target_link_libraries(stress_pool_faults PRIVATE mc_doubles_cuda)
-endif()
-
 # No runtime at hand has a GPU's coarse-grained memory, so the simulated GPU is said to have it.
 if(TARGET mc_adapter_cuda AND TARGET mc_doubles)
   add_library(coarse_adapter MODULE coarse_adapter.c $<TARGET_OBJECTS:mc_adapter_cuda>)

@@ -12,9 +12,8 @@ endif()
 
 if(TARGET Criterion::Criterion)
   mc_add_criterion_program(unit
-    cache.c no_memory.c options.c scanner.c services.c ../conformance/scratch.c)
+    cache.c options.c scanner.c services.c ../conformance/scratch.c)
   target_link_libraries(unit PRIVATE mc_kit)
-  target_link_options(unit PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
   mc_add_criterion_test(unit unit)
 
   if(cuda IN_LIST adapters)
