@@ -4,9 +4,6 @@ endif()
 
 mc_add_bench(layers bench.c)
 
-# Under AddressSanitizer, pools would delay the very reuse of addresses that these tests need.
-list(APPEND MC_TEST_ENVIRONMENT MC_POOL_MARKS=off)
-
 add_library(layers_late SHARED late.c)
 target_include_directories(layers_late PRIVATE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(layers_late PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
