@@ -70,6 +70,9 @@ if(TARGET mc_doubles)
     RUN ${pytest} test_cuda_arrays.py test_cupy_allocator.py test_torch_hooks.py)
   add_python_test(cuda_algorithms SLOW WITH ${simulated} MC_TEST_ARRAYS=cuda
     RUN ${pytest} test_algorithms.py)
+  add_python_test(torch_cuda IN frameworks
+    WITH ${simulated} LD_PRELOAD=$<TARGET_FILE:cudart_stand_in> MC_TEST_ARRAYS=torch:cuda
+    RUN ${pytest} test_algorithms.py)
   add_python_test(frameworks IN frameworks
     WITH ${simulated} MC_TEST_CUDART=$<TARGET_FILE:cudart_stand_in>
     RUN ${pytest} test_cupy_allocator.py test_torch.py)

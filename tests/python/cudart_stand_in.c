@@ -1,11 +1,16 @@
 /* Just enough of the CUDA runtime, over the simulated driver, for the real PyTorch to allocate,
- * copy and switch streams. It is preloaded. No kernel of PyTorch can run. */
+ * copy and capture. It is preloaded. No kernel of PyTorch can run. */
 #pragma GCC visibility push(default)
 #include <cuda_runtime_api.h>
 #pragma GCC visibility pop
 
 #include <cuda.h>
-#include <string.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* The simulated driver has the older form, which the header no longer declares. */
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, void *status, void *id, CUgraph *graph,
+                                   const CUgraphNode **dependencies, size_t *count);
 
 static _Thread_local int current;
 
@@ -50,7 +55,6 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPr
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int priority)
 {
-    (void)priority;
     return FORWARD(cuStreamCreate(pStream, flags));
 }
 
@@ -72,7 +76,6 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureSta
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
-    (void)kind;
     return FORWARD(cuMemcpyAsync((CUdeviceptr)dst, (CUdeviceptr)src, count, stream));
 }
 
@@ -81,8 +84,6 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
     return FORWARD(cuMemGetInfo(free, total));
 }
 
-/* Nothing is captured in these tests, and the other results hold only in a capture. */
-#pragma GCC diagnostic ignored "-Wunused-parameter"
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
                                      enum cudaStreamCaptureStatus *captureStatus_out,
                                      unsigned long long *id_out, cudaGraph_t *graph_out,
@@ -90,10 +91,65 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
                                      const cudaGraphEdgeData **edgeData_out,
                                      size_t *numDependencies_out)
 {
-    return cudaStreamIsCapturing(stream, captureStatus_out);
+    return FORWARD(cuStreamGetCaptureInfo_v2(stream, captureStatus_out, id_out, graph_out,
+                                             dependencies_out, numDependencies_out));
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
 {
     return FORWARD(cuThreadExchangeStreamCaptureMode((CUstreamCaptureMode *)mode));
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    return FORWARD(cuMemAlloc((CUdeviceptr *)devPtr, size));
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+    cudaDeviceSynchronize();
+    return FORWARD(cuMemFree((CUdeviceptr)devPtr));
+}
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr)
+{
+    return FORWARD(cuIpcGetMemHandle((CUipcMemHandle *)handle, (CUdeviceptr)devPtr));
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+{
+    return FORWARD(cuStreamBeginCapture(stream, (CUstreamCaptureMode)mode));
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
+{
+    return FORWARD(cuStreamEndCapture(stream, pGraph));
+}
+
+/* PyTorch asks only to warn of an empty graph. */
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
+{
+    *numNodes = 1;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                          unsigned long long flags)
+{
+    return FORWARD(cuGraphInstantiateWithFlags(pGraphExec, graph, 0));
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
+{
+    return FORWARD(cuGraphLaunch(graphExec, stream));
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    return FORWARD(cuGraphDestroy(graph));
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
+{
+    return FORWARD(cuGraphExecDestroy(graphExec));
 }

@@ -76,7 +76,7 @@ REFUSED = [
     (TypeError, "datetime", lambda: mc.sort(np.zeros(2, "M8[s]"))),
     (TypeError, "complex", lambda: mc.reduce(np.zeros(2, complex))),
     (BufferError, "IEEE", lambda: mc.reduce(np.zeros(2, np.longdouble))),
-    (TypeError, "none of the types", lambda: mc.reduce(BASE, dtype="int")),
+    (TypeError, "none of the types", lambda: mc.reduce(BASE, dtype=str)),
     (TypeError, "bool", lambda: mc.scan(BASE > 0, out=BASE > 0)),
     (ValueError, "cannot hold", lambda: mc.reduce(BASE, dtype="int8")),
     (ValueError, "op is", lambda: mc.reduce(BASE, "mean")),

@@ -75,6 +75,8 @@ def test_in_place_of_the_allocator(run_on_cuda):
             torch.empty(64 * size, device="cuda")
         with pytest.raises(RuntimeError, match="does not yet support getDeviceStats"):
             torch.cuda.memory_allocated()
+        with pytest.raises(RuntimeError, match="does not yet support shareIPcHandle"):
+            copy.untyped_storage()._share_cuda_()
         del copy, others
         torch.cuda.empty_cache()
         assert pool.stats().reserved_bytes == 0
@@ -103,6 +105,8 @@ def test_as_a_mem_pool(run_on_cuda):
             with pytest.raises(torch.OutOfMemoryError):
                 torch.empty(1 << 26, device="cuda")
         assert tensor.tolist() == list(range(1000))
+        with pytest.raises(RuntimeError, match="CUDA error"):
+            tensor.untyped_storage()._share_cuda_()
         with pytest.raises(RuntimeError, match="already uses CUDA"):
             mc.use_in_torch()
         del tensor, segments
@@ -111,4 +115,22 @@ def test_as_a_mem_pool(run_on_cuda):
 
         with torch.cuda.use_mem_pool(mc.torch_mem_pool()):
             kept_until_exit = torch.empty(9, device="cuda")
+    """)
+
+
+@pytest.mark.parametrize("start", ["mc.use_in_torch()", "mc.torch_mem_pool()"])
+def test_graphs(run_on_cuda, start):
+    run_on_cuda(f"""
+        import mc_runtime as mc, torch
+
+        segments = {start}
+        source, graph = torch.zeros(1 << 20).cuda(), torch.cuda.CUDAGraph()
+        with torch.cuda.graph(graph, pool=segments and segments.id):
+            result = source.clone().clone()
+        assert mc.find_device("cuda").pool.stats().live_bytes >= 4 << 20
+        torch.cuda.empty_cache()
+        bystanders = [torch.full((1 << 20,), 7.0).cuda() for _ in range(4)]
+        source.copy_(torch.ones(1 << 20))
+        graph.replay()
+        assert (result.cpu() == 1).all() and all((each.cpu() == 7).all() for each in bystanders)
     """)

@@ -25,8 +25,9 @@ FLOATS = frozenset(("float16", "bfloat16", "float32", "float64"))
 
 
 def dtype_name(dtype: object) -> str:
-    """The name of a number type that is given as a string, or as NumPy's or PyTorch's object."""
+    """The name of a number type that is given as a string, or as any library's object for it."""
     name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
+    name = {"int": "int64", "float": "float64"}.get(name, name)
     if name not in FORMATS:
         raise TypeError(f"{dtype!r} is none of the types {', '.join(FORMATS)}")
     return name
