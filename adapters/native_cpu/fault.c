@@ -20,6 +20,15 @@
 /* The program's own handlers run there too. */
 #define SIGNAL_STACK_BYTES ((size_t)256 << 10)
 
+/* The compiler's own jumps save three words, where the C library's would slow an empty launch. */
+#if defined(__clang__) && !defined(__x86_64__)
+#define MARK_PLACE(place) sigsetjmp(place, false)
+#define RETURN_TO(place) siglongjmp(place, 1)
+#else
+#define MARK_PLACE(place) __builtin_setjmp((void **)(place))
+#define RETURN_TO(place) __builtin_longjmp((void **)(place), 1)
+#endif
+
 enum { GRACE_MILLISECONDS = 100 };
 
 /* A thread that runs kernels. */
@@ -79,7 +88,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
         self->signal = called_out ? 0 : signal;
         self->address = info->si_addr;
         pthread_sigmask(SIG_SETMASK, &((ucontext_t *)context)->uc_sigmask, NULL);
-        siglongjmp(self->way_out, 1);
+        RETURN_TO(self->way_out);
     }
     if (!called_out) cpu_signal_pass_on(signal, info, context);
 }
@@ -129,7 +138,7 @@ static void stop_other_kernels(void)
 
 bool cpu_fault_run(mc_cpu_entry *entry, mc_cpu_call *call, size_t first_group, size_t end_group)
 {
-    if (sigsetjmp(this_runner->way_out, false)) {
+    if (MARK_PLACE(this_runner->way_out)) {
         if (!this_runner->signal) return false;
         lose_device(this_runner, entry);
         stop_other_kernels();
