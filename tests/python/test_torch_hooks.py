@@ -44,7 +44,12 @@ def installed():
     )
     torch = SimpleNamespace(
         version=SimpleNamespace(cuda="13.0"),
-        cuda=SimpleNamespace(memory=memory, is_initialized=lambda: True, MemPool=lambda a: a),
+        cuda=SimpleNamespace(
+            memory=memory,
+            is_initialized=lambda: True,
+            current_device=lambda: 0,
+            MemPool=lambda a: a,
+        ),
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(sys.modules, "torch", torch)
@@ -182,6 +187,20 @@ def test_threads_with_streams_of_their_own(hooks):
     for value, (block, stream) in enumerate(made):
         assert set(cuda.read(block, 4096, stream)) == {value}
         hooks.call("free", block, 4096, 0, stream)
+
+
+@pytest.mark.parametrize("setting", ["MC_POOL_GROWTH=chunks", "MC_DOUBLES_VIRTUAL_MEMORY=0"])
+def test_segments_are_never_parts_of_chunks(run_python, setting):
+    source = """
+        import sys, unittest.mock, mc_runtime as mc, pytest
+        sys.modules["torch"] = torch = unittest.mock.Mock(__version__="2")
+        torch.cuda.current_device.return_value = 0
+        with pytest.raises(mc.UnsupportedError, match="chunks"):
+            mc.torch_mem_pool()
+        with pytest.raises(mc.UnsupportedError, match="lacks libc10_cuda.so"):
+            mc.use_in_torch()
+    """
+    run_python(source, **dict([setting.split("=")]))
 
 
 def test_segments_fail_with_null(installed, pool):

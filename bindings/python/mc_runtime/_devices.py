@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import threading
 from enum import IntEnum
 from typing import Literal
@@ -18,6 +19,7 @@ class _Key(IntEnum):
     TYPE = 0
     ORDINAL = 1
     COMPUTE_UNITS = 2
+    PAGE_BYTES = 6
     TOTAL_BYTES = 7
     FREE_BYTES = 8
 
@@ -57,6 +59,10 @@ class Device:
     def free_bytes(self) -> int:
         """Raises UnsupportedError on OpenCL, which does not tell."""
         return _native.device_get(self._handle, _Key.FREE_BYTES)
+
+    def _grows_by_pages(self) -> bool:
+        chunks = os.environ.get("MC_POOL_GROWTH", "").lower() == "chunks"
+        return not chunks and _native.device_get(self._handle, _Key.PAGE_BYTES) != 0
 
     @functools.cached_property
     def _shared_queue(self) -> _native.Queue:

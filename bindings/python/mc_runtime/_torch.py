@@ -69,4 +69,10 @@ def torch_mem_pool(**options: Any) -> Any:
     Use it with `torch.cuda.use_mem_pool`. PyTorch's own allocator divides the segments, so its
     features keep working. The options are those of `torch.cuda.MemPool`.
     """
-    return _import_torch().cuda.MemPool(_segment_allocator(), **options)
+    torch = _import_torch()
+    if not find_device("cuda", torch.cuda.current_device())._grows_by_pages():
+        raise UnsupportedError(
+            "the device's pool grows by chunks, and PyTorch would share a part of one with another "
+            "process as if it were the whole; use use_in_torch()"
+        )
+    return torch.cuda.MemPool(_segment_allocator(), **options)
