@@ -110,6 +110,17 @@ static bool is_comment(char c)
     return c == '#' || c == '%';
 }
 
+/* A spreadsheet saves a failed formula as #N/A, #REF! or the like. Such a row is a damaged edge. */
+static bool is_comment_line(const char *line)
+{
+    static const char *const errors[] = {"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
+                                         "#NAME?", "#NUM!", "#NULL!",  "#SPILL!"};
+    line = skip_blanks(line, ' ');
+    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+        if (starts_with(line, errors[i])) return false;
+    return is_comment(*line);
+}
+
 /* What follows the first field separates the others too. So the digit groups in "1,000;2,000" are
  * refused, where taking any separator would read an edge from 1 to 0. */
 static char separator_of(const char *row)
@@ -222,7 +233,7 @@ static bool take_other_line(reader *input, const char *line)
             refuse(input, "only Matrix Market's coordinate format lists edges");
         input->is_matrix = true;
     }
-    if (is_comment(*skip_blanks(line, ' ')) || !line[strspn(line, " \t,;")]) return true;
+    if (is_comment_line(line) || !line[strspn(line, " \t,;")]) return true;
     if (input->past_first_row) return false;
     if (starts_with(line, "sep=")) return true; /* a hint for spreadsheets */
     input->past_first_row = true;

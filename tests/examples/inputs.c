@@ -54,6 +54,7 @@ static const char *const malformed[][2] = {
     {"1 2\n\n# comment\n3 x\n", ":4: 'x' in column 2 is not a vertex id"},
     {"1 2\r\n2 3\r4\r\n", ":3: column 2 is empty or missing"},
     {"1,,2\n", ":1: column 2 is empty"},
+    {"1,2\n#N/A,3\n", ":2: '#N/A'"},
     {"1 2x\n2 3\n", ":1: '2x'"},
     {"x 2\n2 3\n", ":1: 'x'"},
     {"garbage\n2 3\n", ":1: 'garbage'"},
