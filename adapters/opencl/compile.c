@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
+#include <unistd.h>
 
 #include "options.h"
 #include "program/buffer.h"
@@ -119,7 +119,7 @@ static mc_status compile_in_turn(mc_context *context, const char *source,
     uint64_t number =
         kit_hash(source, strlen(source)) + kit_hash(options->prelude, strlen(options->prelude));
     kit_turn turn = opencl_take_pocl_turn(number);
-    if (turn.file < 0) (void)getrandom(&number, sizeof number, 0);
+    if (turn.file < 0 && getentropy(&number, sizeof number) != 0) number += (uint64_t)gettid();
     snprintf(line, sizeof line, "\n\ntypedef int mc_build_%" PRIx64 ";\n", number);
     mc_status status = compile_text(context, source, line, options, binary);
     kit_turn_end(turn);

@@ -168,6 +168,20 @@ Test(programs, the_users_headers_are_never_stale)
     cr_assert_eq(run(source, in_scratch("-I %s")), 2);
 }
 
+#define AWKWARD "a b;$(exit) `c` *&|>,#"
+
+Test(programs, paths_and_texts_pass_through_no_shell)
+{
+    static const char source[] = HEADER "#include \"mine.h\"\n" STORE("VALUE + sizeof TEXT");
+    cr_assert_eq(mkdir(in_scratch("%s/" AWKWARD), 0700), 0);
+    write_header("#define VALUE 100\n");
+    cr_assert_eq(chdir(scratch), 0);
+    cr_assert_eq(rename("mine.h", AWKWARD "/mine.h"), 0);
+    cr_assert_eq(setenv("TMPDIR", in_scratch("%s/" AWKWARD), 1), 0);
+    cr_assert_eq(run(source, in_scratch("-I '%s/" AWKWARD "' '-DTEXT=\"" AWKWARD "\"'")),
+                 100 + sizeof AWKWARD);
+}
+
 /* A build that misses the cache replaces the file, and so its inode. */
 static struct stat only_entry(char path[200])
 {

@@ -72,6 +72,7 @@ set(programs adapters/common/program)
 file(GLOB scanner CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/${programs}/scanner/*.c)
 mc_add_kit_fuzzer(cache RUNS 3000 SOURCES ${programs}/cache.c)
+mc_add_kit_fuzzer(image RUNS 20000 SOURCES ${programs}/image.c)
 mc_add_kit_fuzzer(options RUNS 20000 SOURCES ${programs}/options.c)
 mc_add_kit_fuzzer(scanner RUNS 5000 SOURCES ${scanner} ${programs}/buffer.c)
 
