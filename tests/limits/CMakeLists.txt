@@ -1,0 +1,17 @@
+if(NOT TARGET mc_adapter_native_cpu)
+  return()
+endif()
+
+add_executable(bench_growth growth.c crowds.c)
+target_link_libraries(bench_growth PRIVATE mc_bench)
+add_dependencies(bench_growth mc_adapter_native_cpu)
+if(NOT MC_SANITIZE)
+  mc_add_bench_test(growth growth)
+endif()
+
+if(TARGET Criterion::Criterion)
+  mc_add_criterion_program(limits refusals.c ../conformance/fixture.c)
+  target_link_libraries(limits PRIVATE mc::loader)
+  add_dependencies(limits mc_adapter_native_cpu)
+  mc_add_criterion_test(limits limits MC_ADAPTERS=native_cpu)
+endif()
