@@ -45,9 +45,17 @@ function(mc_add_criterion_test name target)
     ENVIRONMENT "${MC_TEST_ENVIRONMENT};${ARGN}" TIMEOUT 900)
 endfunction()
 
+# mc_calm_forks(TARGET) is for every program that forks while it has other threads.
+function(mc_calm_forks target)
+  if(MC_SANITIZE)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/calm_fork.c)
+  endif()
+endfunction()
+
 # mc_add_criterion_program(TARGET SOURCES...) builds one, with the main of tests/main.c.
 function(mc_add_criterion_program target)
   add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/main.c)
+  mc_calm_forks(${target})
   target_compile_definitions(${target} PRIVATE TEST_TIMEOUT=${MC_TEST_TIMEOUT})
   target_link_libraries(${target} PRIVATE Criterion::Criterion Threads::Threads)
   target_link_options(${target} PRIVATE LINKER:--export-dynamic-symbol=main)

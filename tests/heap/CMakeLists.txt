@@ -18,9 +18,9 @@ if(TARGET mc_adapter_native_cpu)
   set_tests_properties(heap.threads PROPERTIES LABELS tsan)
   target_compile_options(heap_stalls PRIVATE -fno-inline)
 
-  # ThreadSanitizer ends a forked child that starts a thread, and AddressSanitizer's malloc stays
-  # locked in a child if another thread was in it.
-  if(MC_SANITIZE)
+  # ThreadSanitizer ends a forked child that starts a thread.
+  mc_calm_forks(heap_threads)
+  if(MC_SANITIZE MATCHES thread)
     target_compile_definitions(heap_threads PRIVATE FORKS=0)
   else()
     target_compile_definitions(heap_threads PRIVATE FORKS=4)

@@ -10,6 +10,7 @@ endfunction()
 function(add_stress name)
   add_executable(stress_${name} ${name}.c)
   target_link_libraries(stress_${name} PRIVATE mc_bench)
+  mc_calm_forks(stress_${name})
   foreach(adapter IN LISTS ARGN)
     # ThreadSanitizer cannot see how an OpenCL runtime orders its threads.
     if(NOT TARGET mc_adapter_${adapter} OR (adapter STREQUAL opencl AND MC_SANITIZE MATCHES thread))
@@ -32,8 +33,28 @@ add_stress(pool_lifetimes native_cpu)
 add_library(stress_errands STATIC errands.c)
 target_link_libraries(stress_errands PUBLIC mc_bench)
 
-# Sanitizers keep freed memory back, so under them every process grows.
+add_stress(crowd native_cpu)
+target_link_libraries(stress_crowd PRIVATE stress_errands)
+string(COMPARE EQUAL "${MC_SANITIZE}" thread under_tsan)
+target_compile_definitions(stress_crowd PRIVATE UNDER_THREAD_SANITIZER=${under_tsan})
+
+if(TARGET mc_adapter_native_cpu)
+  set(layers MC_LAYERS=validate,leaks,trace MC_TRACE_FILE=/dev/null)
+  add_stress_test(crowd layers MC_ADAPTERS=native_cpu ${layers})
+
+  add_executable(stress_unload unload.c)
+  mc_calm_forks(stress_unload)
+  target_include_directories(stress_unload PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(stress_unload PRIVATE LOADER="$<TARGET_FILE:mc_loader>")
+  target_link_libraries(stress_unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  add_dependencies(stress_unload mc_loader mc_adapter_native_cpu)
+  add_stress_test(unload native_cpu MC_ADAPTERS=native_cpu)
+  add_stress_test(unload layers MC_ADAPTERS=native_cpu ${layers})
+endif()
+
+# Sanitizers keep freed memory back, so every process grows, and they do not see between processes.
 if(NOT MC_SANITIZE)
+  add_stress(ranks native_cpu opencl cuda)
   add_stress(soak native_cpu)
   target_link_libraries(stress_soak PRIVATE stress_errands)
 endif()

@@ -79,7 +79,6 @@ int main(void)
     mc_pool *pool;
     BENCH_OK(mc_pool_default(bench_device(), MC_MEMORY_DEVICE, &pool));
 
-    /* A sanitizer's malloc may be locked at a fork, so these threads get past needing it. */
     pthread_t threads[] = {start_thread(churn_until, &stopping),
                            start_thread(churn_until, &stopping)};
     usleep(100000);

@@ -9,7 +9,7 @@
 
 #include "errands.h"
 
-enum { THREADS = 8, ERRANDS = 20, SAMPLES = 20, LEAST_ROUNDS = 5 };
+enum { THREADS = 8, ERRANDS = 20, SAMPLES = 20, LEAST_ROUNDS = 5, WARM_SECONDS = 600 };
 
 static uint64_t resident_kib(void)
 {
@@ -66,7 +66,8 @@ static uint64_t mappings(void)
 }
 
 /* A later round may have more threads at their peaks together than any before. What that leaves in
- * the pool, and in the C library's arenas and spare stacks, is the slack. */
+ * the pool, and in the C library's arenas and spare stacks, is the slack. A short run, in
+ * which the threads' caches are still filling, gets four times as much. */
 static const struct {
     const char *name;
     uint64_t (*read)(void);
@@ -109,7 +110,7 @@ static void take_sample(size_t sample, double seconds, size_t rounds)
 }
 
 /* A leak lifts even the lowest reading of the last quarter above all of the first half. */
-static void expect_flat(size_t gauge)
+static void expect_flat(size_t gauge, double duration)
 {
     uint64_t early = 0, late = UINT64_MAX;
     for (size_t sample = 0; sample < SAMPLES; sample++) {
@@ -117,7 +118,7 @@ static void expect_flat(size_t gauge)
         if (sample < SAMPLES / 2 && reading > early) early = reading;
         if (sample >= SAMPLES - SAMPLES / 4 && reading < late) late = reading;
     }
-    if (late > early + gauges[gauge].slack)
+    if (late > early + gauges[gauge].slack * (duration < WARM_SECONDS ? 4 : 1))
         bench_fail("%s grew from %" PRIu64 " to %" PRIu64, gauges[gauge].name, early, late);
 }
 
@@ -144,7 +145,7 @@ int main(int argc, char **argv)
     }
     errands_stop();
     for (size_t i = 0; i < BENCH_COUNT(gauges); i++)
-        expect_flat(i);
+        expect_flat(i, duration);
     puts("Nothing grew.");
     return 0;
 }

@@ -1,0 +1,80 @@
+/* The whole API from many threads at once, while threads come and go, the process forks, and at
+ * last it exits with threads still at work. */
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "errands.h"
+
+enum { REGULARS = 4, VISITS = 12, ERRANDS = 12, FORKS = 12 };
+
+static atomic_bool stopping;
+
+static void *visit(void *seed)
+{
+    errands_run((uintptr_t)seed, ERRANDS);
+    return NULL;
+}
+
+static void *stay(void *first_seed)
+{
+    for (uintptr_t seed = (uintptr_t)first_seed; !stopping; seed += REGULARS)
+        errands_run(seed, ERRANDS);
+    return NULL;
+}
+
+static void *host_visits(void *unused)
+{
+    for (uintptr_t seed = 1000000; seed < 1000000 + VISITS; seed++)
+        pthread_join(start_thread(visit, (void *)seed), NULL);
+    return unused;
+}
+
+static void start_regulars(pthread_t *threads)
+{
+    stopping = false;
+    for (uintptr_t i = 0; i < REGULARS; i++)
+        threads[i] = start_thread(stay, (void *)i);
+}
+
+/* ThreadSanitizer checks nothing in the child, and ends it if a kernel starts a thread. */
+static void fork_a_child(uint64_t seed)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        if (!UNDER_THREAD_SANITIZER) errands_run(seed, 3 * (size_t)ERRANDS);
+        _exit(0);
+    }
+    expect_success(child);
+}
+
+static void run_during_exit(void)
+{
+    errands_run(2000000, 3 * (size_t)ERRANDS);
+}
+
+int main(void)
+{
+    pthread_t regulars[REGULARS];
+    BENCH_CHECK(atexit(run_during_exit) == 0); /* before any of the library's, and so after them */
+    errands_start();
+    start_regulars(regulars);
+    pthread_t host = start_thread(host_visits, NULL);
+    for (uint64_t i = 0; i < FORKS; i++) {
+        errands_run(3000000 + i, ERRANDS);
+        fork_a_child(4000000 + i);
+    }
+    pthread_join(host, NULL);
+    stopping = true;
+    for (size_t i = 0; i < REGULARS; i++)
+        pthread_join(regulars[i], NULL);
+    errands_stop();
+
+    errands_start();
+    start_regulars(regulars);
+    for (size_t i = 0; i < REGULARS; i++)
+        pthread_detach(regulars[i]);
+    errands_run(5000000, ERRANDS);
+    return 0;
+}
