@@ -49,9 +49,12 @@ static void fork_a_child(uint64_t seed)
     expect_success(child);
 }
 
+/* Next, exit runs the libraries' destructors. A dlopen after those runs their constructors again,
+ * which a sanitizer's library does not survive. */
 static void run_during_exit(void)
 {
     errands_run(2000000, 3 * (size_t)ERRANDS);
+    errands_load_no_more();
 }
 
 int main(void)

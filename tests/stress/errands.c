@@ -24,6 +24,7 @@ static mc_queue *common_queue;
 static mc_heap *common_heap;
 static mc_program *program;
 static mc_kernel *borrow;
+static pthread_rwlock_t may_load = PTHREAD_RWLOCK_INITIALIZER;
 
 /* An exchange hands a block, whose work has finished, to another thread. */
 static void *_Atomic mailboxes[MAILBOXES];
@@ -210,7 +211,14 @@ static void build_and_run(mc_queue *queue, unsigned variant)
 
 static void load_a_program(mc_queue *queue, uint64_t *state)
 {
+    if (pthread_rwlock_tryrdlock(&may_load) != 0) return;
     build_and_run(queue, bench_random(state) % 2);
+    pthread_rwlock_unlock(&may_load);
+}
+
+void errands_load_no_more(void)
+{
+    pthread_rwlock_wrlock(&may_load);
 }
 
 void errands_build(unsigned variant)

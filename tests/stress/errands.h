@@ -15,6 +15,9 @@ void errands_run(uint64_t seed, size_t count);
 /* Builds, runs and destroys a program. Each `variant` is another, which is compiled once. */
 void errands_build(unsigned variant);
 
+/* Waits until no errand is loading a program, and has later ones leave that out. */
+void errands_load_no_more(void);
+
 /* Checks that nothing is left. No errand may be running. */
 void errands_stop(void);
 
