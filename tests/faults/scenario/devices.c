@@ -34,7 +34,7 @@ void use_devices(void)
 {
     mc_device *devices[2] = {NULL, NULL};
     size_t count;
-    STEP(mc_device_list(devices, BENCH_COUNT(devices), &count));
+    STEP(mc_device_list(devices, 2, &count));
     if (!(device = devices[0])) {
         expect_a_reason();
         return;

@@ -41,22 +41,22 @@ void use_memory(void)
     BENCH_OK(mc_queue_destroy(queue));
 }
 
-static void expect_on_last_device(mc_queue *queue, const void *block, const char expected[12])
+static void expect_on_second_device(mc_queue *queue, const void *block, const char expected[12])
 {
-    mc_device *devices[8];
+    mc_device *devices[2];
     mc_queue *other;
     size_t count;
     void *copy;
     char text[12];
-    BENCH_OK(mc_device_list(devices, BENCH_COUNT(devices), &count));
-    mc_device *last = devices[count <= BENCH_COUNT(devices) ? count - 1 : 1];
-    BENCH_OK(mc_queue_create(last, &other));
-    BENCH_OK(mc_memory_alloc(last, MC_MEMORY_DEVICE, sizeof text, &copy));
+    BENCH_OK(mc_device_list(devices, 2, &count));
+    mc_device *second = devices[count > 1];
+    BENCH_OK(mc_queue_create(second, &other));
+    BENCH_OK(mc_memory_alloc(second, MC_MEMORY_DEVICE, sizeof text, &copy));
     paint(other, copy, sizeof text, 0);
     STEP(mc_copy_between(other, copy, queue, block, sizeof text));
     STEP(mc_copy(other, text, copy, sizeof text));
     BENCH_CHECK(memcmp(text, expected, sizeof text) == 0);
-    BENCH_OK(mc_memory_free(last, copy));
+    BENCH_OK(mc_memory_free(second, copy));
     BENCH_OK(mc_queue_destroy(other));
 }
 
@@ -72,7 +72,7 @@ void use_transfers(void)
     STEP(mc_copy_2d(queue, to, 4, from, 3, 3, 3));
     STEP(mc_fill_2d(queue, (char *)to + 3, 4, "-", 1, 1, 3));
     STEP(mc_copy(queue, to, "x", 1));
-    expect_on_last_device(queue, to, "xbc-abc-abc-");
+    expect_on_second_device(queue, to, "xbc-abc-abc-");
     BENCH_OK(mc_free(queue, from));
     BENCH_OK(mc_free(queue, to));
     BENCH_OK(mc_queue_destroy(queue));
