@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
+set(parent_version "${CMAKE_PROJECT_VERSION}")
 project(mc-runtime VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Device memory management for CUDA, OpenCL and the native CPU")
+
+# CMake lends our version to a parent that has none, and CPack would put it on their packages.
+if(NOT PROJECT_IS_TOP_LEVEL AND parent_version STREQUAL "")
+  foreach(part "" _MAJOR _MINOR _PATCH _TWEAK)
+    unset(CMAKE_PROJECT_VERSION${part} CACHE)
+  endforeach()
+endif()
 
 # BUILD_TESTING belongs to the top project, so inside another it is neither defined nor obeyed.
 if(PROJECT_IS_TOP_LEVEL)
