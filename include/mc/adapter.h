@@ -21,11 +21,14 @@
 /* The major version. The loader refuses any other. */
 #define MC_TABLE_VERSION 1
 
+/* An adapter, as the loader sees it. */
 typedef struct mc_table mc_table;
 
+/* The levels of MC_LOG. */
 typedef enum { MC_LOG_ERROR = 1, MC_LOG_INFO, MC_LOG_DEBUG } mc_log_level;
 
-/* Valid as long as the process. Only grows, as the table does. */
+/* What the loader gives an adapter. It is valid as long as the process, and only grows, as the
+ * table does. */
 typedef struct {
     size_t size;
     const mc_table *table; /* the adapter's table with every gap filled, for handles to point at */
@@ -46,6 +49,7 @@ typedef struct {
 #define MC_CALL_FIELD(name, handle, if_null, parameters, arguments) mc_status(*name) parameters;
 #define MC_BACKEND_FIELD(name, parameters) mc_status(*name) parameters;
 
+/* An adapter's name and functions: those below, then one for each line of mc/slots.h. */
 struct mc_table {
     uint32_t size;
     uint32_t version;
@@ -67,6 +71,7 @@ struct mc_table {
     MC_SLOTS(MC_CALL_FIELD, MC_BACKEND_FIELD)
 };
 
+/* The adapter's one export. Its result is valid as long as the process. */
 MC_API const mc_table *mc_adapter_table(void);
 
 #endif

@@ -15,7 +15,8 @@
 
 #include "mc.h"
 
-/* Each adapter defines these five for itself. */
+/* Handles, which each adapter defines for itself */
+
 typedef struct mc_context mc_context;   /* behind a device */
 typedef struct mc_stream mc_stream;     /* behind a queue */
 typedef struct mc_marker mc_marker;     /* behind an event */
@@ -34,6 +35,8 @@ typedef struct mc_function mc_function; /* behind a kernel */
  * context_native      Optional.
  * context_enable_peer Optional. Covers raw and mapped memory, present and future; repeats succeed.
  */
+
+/* What the kit must know of a device. */
 typedef struct mc_device_description {
     char name[256];
     uint8_t uuid[16]; /* all zero if the driver has none */
@@ -61,6 +64,7 @@ typedef struct mc_device_description {
     bool lacks_double;    /* in kernels */
 } mc_device_description;
 
+/* What `discover` reports to. Valid during that call. */
 typedef struct {
     mc_status (*add_device)(mc_context *context, const mc_device_description *description);
     void (*note)(const char *format, ...); /* why there is no device, or why one is unusable */
@@ -81,6 +85,8 @@ typedef struct {
  *                shorter. Copies, fills and kernels may cross from one piece into the next.
  * range_unmap    Gets whole pieces, from one or more range_map calls.
  */
+
+/* Which memory is asked for. */
 typedef struct {
     mc_memory_kind kind;
     bool shareable;    /* for raw_export; needs MC_CAN_SHARE */
@@ -89,12 +95,14 @@ typedef struct {
     uint32_t numa_node;
 } mc_memory_spec;
 
+/* Names an allocation for another process, in a form of the adapter's choice. */
 typedef struct {
     uint8_t bytes[64];
 } mc_raw_handle;
 
 /* Streams, which run in order
  *
+ * stream_create        An idle stream, in no order with the others of its context.
  * stream_wrap          Optional. Checks that the native queue is in order and of this context.
  * stream_native        Optional.
  * stream_destroy       The kit has synchronised it. A wrapped native queue stays the caller's.
@@ -112,6 +120,8 @@ typedef struct {
  *                      from it are gone and idle. That call may come on any thread, and must not
  *                      enter the driver.
  */
+
+/* The `release` of stream_capture_hold. */
 typedef void mc_release_callback(void *data);
 
 /* Guests: native queues that their owners may destroy between visits. Optional, all or none.
@@ -125,13 +135,19 @@ typedef void mc_release_callback(void *data);
  * stream_leave     Publishes what the visit queued, and ends it. MC_ERROR_INVALID_ARGUMENT means
  *                  that the thread is not the visitor, here and in stream_publish.
  */
+
+/* From stream_identify: this native queue is never destroyed. */
 #define MC_LASTING_STREAM 0
 
 /* Markers. One that was never recorded counts as finished.
  *
+ * marker_create   Only one that is `timed` need serve marker_elapsed.
+ * marker_destroy  Its work may still be running.
  * marker_record   Takes a stream of its context. Allocates no host memory that it can do without.
  * marker_await    Makes later work on a stream of its context follow the latest record. The marker
  *                 may then be recorded again or destroyed.
+ * marker_sync     Returns once the work before the latest record has finished.
+ * marker_query    Whether that work has finished. It does not wait.
  * marker_elapsed  Both are timed, recorded and finished.
  */
 
@@ -146,8 +162,11 @@ typedef void mc_release_callback(void *data);
  * module_function    Called at most once per kernel; the signature outlives the function.
  *                    MC_ERROR_INVALID_ARGUMENT if the preprocessor left the kernel out.
  */
+
+/* What a parameter takes. */
 typedef enum { MC_PARAMETER_POINTER, MC_PARAMETER_HEAP, MC_PARAMETER_SCALAR } mc_parameter_kind;
 
+/* One parameter of a kernel. */
 typedef struct {
     const char *name;
     mc_parameter_kind kind; /* pointers and heaps are passed as a void * */
@@ -155,14 +174,17 @@ typedef struct {
     uint32_t size;          /* of the value, in bytes */
 } mc_parameter;
 
+/* The most parameters that a kernel can have. */
 #define MC_MAX_PARAMETERS 32
 
+/* A kernel, as the kit read it from the source. */
 typedef struct {
     const char *name;
     const mc_parameter *parameters;
     size_t parameter_count;
 } mc_signature;
 
+/* What to compile. Valid during the call. */
 typedef struct {
     /* mc/kernel.h is already pasted in. Where the preprocessor keeps a kernel, the macro
      * MC_COMPILED_<name> is defined from there on. */
@@ -173,6 +195,7 @@ typedef struct {
     size_t kernel_count;
 } mc_unit;
 
+/* Compiled code, in a form of the adapter's choice. */
 typedef struct {
     void *bytes; /* from malloc; the kit frees it */
     size_t size;
@@ -188,12 +211,15 @@ typedef struct {
  * context_target    The targets whose code may run on the device, from the best at `rank` 0. Past
  *                   the last, the name is empty. Needs no compiler.
  */
+
+/* What targets_describe gives. */
 typedef struct {
     const char *defaults; /* names, separated by spaces */
     mc_device_type type;  /* these two are as in the description of every device of a target */
     uint32_t max_group_size;
 } mc_targets;
 
+/* A target's name, ended by a zero byte. */
 typedef struct {
     char text[32];
 } mc_target_name;

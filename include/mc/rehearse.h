@@ -4,6 +4,7 @@
 
 #include "mc.h"
 
+/* How many arrays mc_rehearse is given. */
 #define MC_REHEARSAL_ARRAYS 16
 
 /* You define this. It calls algorithms on `queue` as your program will, and nothing runs. It is

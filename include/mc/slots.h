@@ -13,6 +13,7 @@
 #define MC_SLOTS_H
 
 /* clang-format off */
+/* Expands CALL or BACKEND for each slot, in the order of the table. */
 #define MC_SLOTS(CALL, BACKEND) \
     BACKEND(discover, (const mc_discovery *discovery)) \
     BACKEND(context_supports, (mc_context *context, mc_capability capability)) \

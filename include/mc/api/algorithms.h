@@ -22,6 +22,7 @@
 
 /* Reductions, from left to right in any grouping. No items give the operator's identity. */
 
+/* Combines the `n` items into one result at `out`. */
 MC_API mc_status mc_reduce(mc_queue *queue, mc_op op, const void *in, size_t n, void *out);
 
 /* Reduces what `map` makes of each item. `map.to` is the type that `op` takes. */
@@ -33,12 +34,14 @@ MC_API mc_status mc_transform_reduce(mc_queue *queue, mc_map map, mc_op op, cons
 MC_API mc_status mc_find_extreme(mc_queue *queue, mc_op op, const void *in, size_t n, void *value,
                                  uint64_t *index);
 
+/* The first least item and its position, as mc_find_extreme gives them. */
 MC_INLINE mc_status mc_argmin(mc_queue *queue, mc_type type, const void *in, size_t n, void *value,
                               uint64_t *index)
 {
     return mc_find_extreme(queue, mc_min(type), in, n, value, index);
 }
 
+/* The first greatest item and its position, as mc_find_extreme gives them. */
 MC_INLINE mc_status mc_argmax(mc_queue *queue, mc_type type, const void *in, size_t n, void *value,
                               uint64_t *index)
 {
@@ -59,12 +62,15 @@ MC_API mc_status mc_reduce_by_key(mc_queue *queue, mc_equality equality, mc_op o
 MC_API mc_status mc_run_length_encode(mc_queue *queue, mc_equality equality, const void *in,
                                       size_t n, void *out, uint64_t *lengths, uint64_t *count);
 
-/* Scans, in place or not. out[i] is the reduction of the items up to i: with it, or without. */
+/* Scans, in place or not */
 
+/* out[i] is the reduction of the items up to and including i. */
 MC_API mc_status mc_inclusive_scan(mc_queue *queue, mc_op op, const void *in, size_t n, void *out);
+
+/* out[i] is the reduction of the items before i, and so out[0] is the operator's identity. */
 MC_API mc_status mc_exclusive_scan(mc_queue *queue, mc_op op, const void *in, size_t n, void *out);
 
-/* Zero is the default for every field. */
+/* The variants of a scan. Zero is the default for every field. */
 typedef struct {
     bool exclusive;
     const void *initial; /* one result in host memory, which goes before the items of each run */
@@ -72,6 +78,7 @@ typedef struct {
     mc_equality equality;
 } mc_scan_options;
 
+/* A scan with an initial value, by key, or both. */
 MC_API mc_status mc_scan_with(mc_queue *queue, mc_op op, const mc_scan_options *options,
                               const void *in, size_t n, void *out);
 
@@ -81,6 +88,7 @@ MC_API mc_status mc_scan_with(mc_queue *queue, mc_op op, const mc_scan_options *
 MC_API mc_status mc_select_flagged(mc_queue *queue, size_t item_size, const void *in,
                                    const uint8_t *flags, size_t n, void *out, uint64_t *count);
 
+/* Keeps the items that pass the predicate. */
 MC_API mc_status mc_select_if(mc_queue *queue, mc_predicate predicate, const void *in, size_t n,
                               void *out, uint64_t *count);
 
@@ -89,6 +97,7 @@ MC_API mc_status mc_unique_by_key(mc_queue *queue, mc_equality equality, const v
                                   const void *values, size_t value_size, size_t n, void *out_keys,
                                   void *out_values, uint64_t *count);
 
+/* Keeps the first item of each run. */
 MC_INLINE mc_status mc_unique(mc_queue *queue, mc_equality equality, const void *in, size_t n,
                               void *out, uint64_t *count)
 {
@@ -98,9 +107,11 @@ MC_INLINE mc_status mc_unique(mc_queue *queue, mc_equality equality, const void 
 /* Partitions, in place or not. `out` gets all `n` items: those that a selection would keep, then
  * the others. Each part keeps its order. */
 
+/* Puts first the items whose flag is not 0. `count` gets how many they are. */
 MC_API mc_status mc_partition_flagged(mc_queue *queue, size_t item_size, const void *in,
                                       const uint8_t *flags, size_t n, void *out, uint64_t *count);
 
+/* Puts first the items that pass the predicate. `count` gets how many they are. */
 MC_API mc_status mc_partition_if(mc_queue *queue, mc_predicate predicate, const void *in, size_t n,
                                  void *out, uint64_t *count);
 
@@ -111,6 +122,7 @@ MC_API mc_status mc_partition_three_way(mc_queue *queue, mc_predicate first, mc_
 
 /* Histograms. They overwrite their counts, and skip NaNs and samples outside the bins. */
 
+/* The most bins that a channel can have. */
 #define MC_MAX_BINS 0x7fffffff
 
 /* `bins` bins of equal width from `lower`, included, to `upper`, excluded: two values of `type` in
@@ -128,12 +140,14 @@ typedef struct {
     uint64_t *counts;
 } mc_bins;
 
+/* The most channels that mc_histogram takes. */
 #define MC_MAX_CHANNELS 16
 
 /* `in` holds `n` pixels of `channel_count` samples each, and `channels` describes each channel. */
 MC_API mc_status mc_histogram(mc_queue *queue, mc_type type, const void *in, size_t n,
                               const mc_bins *channels, size_t channel_count);
 
+/* One channel with the bins + 1 given `edges`, as in mc_bins. */
 MC_INLINE mc_status mc_histogram_range(mc_queue *queue, mc_type type, const void *in, size_t n,
                                        const void *edges, size_t bins, uint64_t *counts)
 {
@@ -143,8 +157,10 @@ MC_INLINE mc_status mc_histogram_range(mc_queue *queue, mc_type type, const void
 
 /* Item by item, in place or not */
 
+/* out[i] is what `map` makes of in[i]. */
 MC_API mc_status mc_transform(mc_queue *queue, mc_map map, const void *in, size_t n, void *out);
 
+/* Which item is the neighbour: the one before, or the one after. */
 typedef enum { MC_LEFT_NEIGHBOUR, MC_RIGHT_NEIGHBOUR } mc_neighbour;
 
 /* Applies `body` to each item `a` and its neighbour `b`, and copies the item that has none. For a
@@ -152,6 +168,7 @@ typedef enum { MC_LEFT_NEIGHBOUR, MC_RIGHT_NEIGHBOUR } mc_neighbour;
 MC_API mc_status mc_adjacent_transform(mc_queue *queue, mc_element element, const char *body,
                                        mc_neighbour neighbour, const void *in, size_t n, void *out);
 
+/* out[i] is in[i] - in[i - 1], and out[0] is in[0]. */
 MC_INLINE mc_status mc_adjacent_difference(mc_queue *queue, mc_type type, const void *in, size_t n,
                                            void *out)
 {
@@ -160,6 +177,7 @@ MC_INLINE mc_status mc_adjacent_difference(mc_queue *queue, mc_type type, const 
 
 /* Batched copy */
 
+/* One copy of `size` bytes, between memory that the device can reach. */
 typedef struct {
     void *to;
     const void *from;

@@ -9,12 +9,14 @@
 #ifndef MC_API_ALGORITHMS_OPERATORS_H
 #define MC_API_ALGORITHMS_OPERATORS_H
 
-#include "launch.h"
+#include "types.h"
 
 /* Elements */
 
+/* The size of the largest user's type. */
 #define MC_MAX_ELEMENT_BYTES 256
 
+/* The type of an algorithm's items: a scalar, or a user's type. */
 typedef struct {
     mc_type type;       /* of a scalar */
     size_t size;        /* of a user's type; 0 for a scalar */
@@ -22,6 +24,7 @@ typedef struct {
     const char *source; /* declarations and macros that bodies need, or NULL */
 } mc_element;
 
+/* A built-in type. */
 MC_INLINE mc_element mc_scalar(mc_type type)
 {
     mc_element element = {type, 0, NULL, NULL};
@@ -40,8 +43,10 @@ MC_INLINE mc_element mc_custom_element(const char *name, size_t size, const char
  * and rounded once, when stored. Min and max skip NaNs, and may give either of -0 and +0; their
  * identities are the type's extremes, which for floats are the infinities. */
 
+/* The built-in operators, and one with a body. */
 typedef enum { MC_OP_SUM, MC_OP_MIN, MC_OP_MAX, MC_OP_CUSTOM } mc_op_kind;
 
+/* An operator and its types. */
 typedef struct {
     mc_op_kind kind;
     mc_type input;      /* of the items, when `element` is a scalar */
@@ -50,22 +55,26 @@ typedef struct {
     const void *identity;
 } mc_op;
 
+/* mc_sum, mc_min or mc_max, chosen by `kind`. */
 MC_INLINE mc_op mc_builtin_op(mc_op_kind kind, mc_type type)
 {
     mc_op op = {kind, type, mc_scalar(type), NULL, NULL};
     return op;
 }
 
+/* Adds items of `type`, in that type. See mc_widen for a wider sum. */
 MC_INLINE mc_op mc_sum(mc_type type)
 {
     return mc_builtin_op(MC_OP_SUM, type);
 }
 
+/* Takes the lesser of two items. */
 MC_INLINE mc_op mc_min(mc_type type)
 {
     return mc_builtin_op(MC_OP_MIN, type);
 }
 
+/* Takes the greater of two items. */
 MC_INLINE mc_op mc_max(mc_type type)
 {
     return mc_builtin_op(MC_OP_MAX, type);
@@ -91,6 +100,7 @@ MC_INLINE mc_op mc_widen(mc_op op, mc_type accumulator)
 /* Orders, for sorts and merges. Ascending, -0 equals +0, and all NaNs are equal and come after
  * +inf. Descending reverses that, so NaNs come first. Equal keys always keep their order. */
 
+/* An order and the type of its keys. */
 typedef struct {
     mc_element element;
     bool descending;
@@ -99,12 +109,14 @@ typedef struct {
     const char *body; /* NULL for the order of a scalar */
 } mc_order;
 
+/* The least key first. */
 MC_INLINE mc_order mc_ascending(mc_type type)
 {
     mc_order order = {mc_scalar(type), false, false, 0, 0, NULL};
     return order;
 }
 
+/* The greatest key first. */
 MC_INLINE mc_order mc_descending(mc_type type)
 {
     mc_order order = {mc_scalar(type), true, false, 0, 0, NULL};
@@ -132,6 +144,7 @@ MC_INLINE mc_order mc_custom_order(mc_element element, const char *body)
 
 /* Equalities, which divide keys into runs: a run goes on while each key equals the one before. */
 
+/* An equality and the type of its keys. */
 typedef struct {
     mc_element element;
     const char *body; /* NULL for C's == on a scalar: -0 equals +0, and a NaN equals nothing */
@@ -144,6 +157,7 @@ MC_INLINE mc_equality mc_custom_equal(mc_element element, const char *body)
     return equality;
 }
 
+/* C's == on a scalar. */
 MC_INLINE mc_equality mc_equal(mc_type type)
 {
     return mc_custom_equal(mc_scalar(type), NULL);
@@ -154,26 +168,28 @@ MC_INLINE mc_equality mc_equal(mc_type type)
  * change between calls belong there, since each new text is a new build. A body may be evaluated
  * more than once for an item. */
 
+/* A test of one item. */
 typedef struct {
     mc_element element;
     const char *body;
     const void *data;
 } mc_predicate;
 
-/* As in "return x > *(MC_GLOBAL const float *)data;". */
+/* `body` says whether `x` passes, as in "return x > *(MC_GLOBAL const float *)data;". */
 MC_INLINE mc_predicate mc_custom_predicate(mc_element element, const char *body, const void *data)
 {
     mc_predicate predicate = {element, body, data};
     return predicate;
 }
 
+/* A function from an item of one type to an item of another. */
 typedef struct {
     mc_element from, to;
     const char *body;
     const void *data;
 } mc_map;
 
-/* As in "return x * x;". */
+/* `body` gives the result for `x`, as in "return x * x;". */
 MC_INLINE mc_map mc_custom_map(mc_element from, mc_element to, const char *body, const void *data)
 {
     mc_map map = {from, to, body, data};

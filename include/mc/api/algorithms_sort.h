@@ -7,6 +7,8 @@
 
 /* Sorts in place: by radix for a built-in order, by merging for a custom one. */
 MC_API mc_status mc_sort(mc_queue *queue, mc_order order, void *keys, size_t n);
+
+/* As mc_sort, and each value moves with its key. */
 MC_API mc_status mc_sort_pairs(mc_queue *queue, mc_order order, void *keys, void *values,
                                size_t value_size, size_t n);
 
@@ -15,6 +17,7 @@ MC_API mc_status mc_segmented_sort(mc_queue *queue, mc_order order, void *keys, 
                                    size_t value_size, size_t n, const uint64_t *offsets,
                                    size_t segments);
 
+/* `n` sorted keys and their values, for mc_merge. */
 typedef struct {
     const void *keys;
     const void *values;

@@ -6,19 +6,23 @@
 
 #include "types.h"
 
+/* The size of the smallest heap, in bytes. */
 #define MC_HEAP_MIN_SIZE ((size_t)64 << 10)
+
+/* The size of the largest heap, if the device's memory allows. */
 #define MC_HEAP_MAX_SIZE ((size_t)1 << 42)
 
 /* A heap of `size` bytes, metadata included, ready for every queue and stream of the device. Size 0
  * gives NULL; any other below MC_HEAP_MIN_SIZE is refused. */
 MC_API mc_status mc_heap_create(mc_device *device, size_t size, mc_heap **heap);
 
+/* How a program learns that its heap was full. */
 typedef enum {
     MC_HEAP_RETURN_NULL, /* a failed malloc returns NULL and is counted */
     MC_HEAP_FAIL_WAIT    /* and the next mc_queue_wait gives MC_ERROR_OUT_OF_MEMORY, once */
 } mc_heap_exhaustion;
 
-/* Zero is the default in every field but `size`. */
+/* How a heap is made. Zero is the default in every field but `size`. */
 typedef struct {
     size_t size;      /* in bytes, metadata included */
     size_t max_size;  /* how far mc_heap_grow may take it; needs MC_CAN_MAP_PAGES */
@@ -28,15 +32,17 @@ typedef struct {
     uint32_t reserved[7]; /* must be zero */
 } mc_heap_options;
 
+/* As mc_heap_create, with these options, which are read during the call only. */
 MC_API mc_status mc_heap_create_with(mc_device *device, const mc_heap_options *options,
                                      mc_heap **heap);
 
-/* Live blocks end with the heap. */
+/* Waits for the device's queues, and destroys the heap. Live blocks end with it. */
 MC_API mc_status mc_heap_destroy(mc_heap *heap);
 
 /* The mc_heap_ref, for kernels and threads that users launch themselves. NULL for NULL. */
 MC_API void *mc_heap_address(mc_heap *heap);
 
+/* A heap's figures. */
 typedef enum {
     MC_HEAP_LIVE_BLOCKS,
     MC_HEAP_LIVE_BYTES, /* the sum of their usable sizes */
@@ -47,11 +53,13 @@ typedef enum {
     MC_HEAP_FREE_BYTES /* in pages that no block uses, which serve any size */
 } mc_heap_key;
 
+/* Reads one figure. */
 MC_API mc_status mc_heap_get(mc_heap *heap, mc_heap_key key, uint64_t *value);
 
 /* How many mallocs of `block_size` bytes would now succeed, one after another. */
 MC_API mc_status mc_heap_available(mc_heap *heap, size_t block_size, uint64_t *count);
 
+/* What one size class holds. */
 typedef struct {
     uint64_t block_size; /* usable bytes; 0 stands for all blocks that take whole pages */
     uint64_t live_blocks;
@@ -83,7 +91,10 @@ MC_API mc_status mc_heap_grow(mc_heap *heap, size_t size);
 /* A copy in host memory of a heap's live blocks. It may outlive the heap. */
 typedef struct mc_heap_snapshot mc_heap_snapshot;
 
+/* Copies the blocks that are live now. Later changes to the heap do not reach the copy. */
 MC_API mc_status mc_heap_snapshot_create(mc_heap *heap, mc_heap_snapshot **snapshot);
+
+/* Frees the copy, and so ends the addresses that mc_heap_snapshot_translate gave. */
 MC_API mc_status mc_heap_snapshot_destroy(mc_heap_snapshot *snapshot);
 
 /* Where the byte at a device address lies in the copy. NULL gives NULL, so that a linked list ends

@@ -5,10 +5,11 @@
 
 #include "types.h"
 
+/* For mc_device_find: the device that holds the calling thread's current context. */
 #define MC_CURRENT_DEVICE (-1)
 
-/* The selected device with this adapter and MC_DEVICE_ORDINAL, or with MC_CURRENT_DEVICE the one
- * that holds the calling thread's current context. MC_ERROR_NO_DEVICE if there is none. */
+/* The selected device with this adapter and MC_DEVICE_ORDINAL, which may be MC_CURRENT_DEVICE.
+ * MC_ERROR_NO_DEVICE if there is none. */
 MC_API mc_status mc_device_find(const char *adapter, int ordinal, mc_device **device);
 
 /* The UUID that the driver reports; MC_ERROR_UNSUPPORTED where it reports none. */
@@ -32,6 +33,8 @@ MC_API mc_status mc_queue_wrap(mc_device *device, void *native_queue, mc_queue *
  * long. Blocks freed on it serve later visits to that stream at once. A free records an event,
  * unless the stream is the legacy one. mc_queue_destroy and mc_use_on refuse the queue. */
 MC_API mc_status mc_queue_enter(mc_device *device, void *native_queue, mc_queue **queue);
+
+/* Ends the visit that mc_queue_enter began, on the same thread. It does not wait for its work. */
 MC_API mc_status mc_queue_leave(mc_queue *queue);
 
 /* The queue's native handle, borrowed. Work put there is in order with the queue's own. */

@@ -4,6 +4,7 @@
 
 #include "types.h"
 
+/* Which member of an mc_arg holds its value. */
 typedef enum {
     MC_ARG_POINTER,
     MC_ARG_HEAP,
@@ -12,6 +13,8 @@ typedef enum {
     MC_ARG_FLOAT
 } mc_arg_kind;
 
+/* One argument of a launch, for callers that cannot use MC_LAUNCH. Make it with mc_arg_pointer,
+ * mc_arg_heap, mc_arg_signed, mc_arg_unsigned or mc_arg_float, which each take the value. */
 typedef struct {
     mc_arg_kind kind;
     union {
@@ -32,13 +35,10 @@ MC_API mc_status mc_launch(mc_queue *queue, mc_kernel *kernel, size_t groups, si
 
 /* MC_LAUNCH(queue, kernel, groups, group_size, args...) is mc_launch with up to 32 plain values:
  * device pointers, NULL, an mc_heap * for each mc_heap_ref, and numbers of any type. It evaluates
- * each once, and gives the mc_status. The rest of this file serves that macro. */
+ * each once, and gives the mc_status. */
+#define MC_LAUNCH(...) MC_LAUNCH_VALUES(__VA_ARGS__)
 
-#ifdef __cplusplus
-#define MC_INLINE inline
-#else
-#define MC_INLINE static inline
-#endif
+/* The rest of this file serves that macro. */
 
 #define MC_DEFINE_ARG(name, type, its_kind, field) \
     MC_INLINE mc_arg name(type value) \
@@ -89,7 +89,7 @@ mc_status launch(mc_queue *queue, mc_kernel *kernel, size_t groups, size_t group
 }
 } // namespace mc_detail
 }
-#define MC_LAUNCH(...) ::mc_detail::launch(__VA_ARGS__)
+#define MC_LAUNCH_VALUES(...) ::mc_detail::launch(__VA_ARGS__)
 #else
 
 MC_INLINE mc_arg mc_arg_any_pointer(const volatile void *value)
@@ -109,7 +109,7 @@ MC_INLINE mc_arg mc_arg_any_pointer(const volatile void *value)
 
 /* ISO C wants something for every `...`, so the group size travels with the arguments, and a last 0
  * follows them. */
-#define MC_LAUNCH(queue, kernel, groups, ...) \
+#define MC_LAUNCH_VALUES(queue, kernel, groups, ...) \
     MC_LAUNCH_COUNTED(queue, kernel, groups, MC_COUNT_ARGS(__VA_ARGS__), __VA_ARGS__, 0)
 #define MC_LAUNCH_COUNTED(...) MC_LAUNCH_LISTED(__VA_ARGS__)
 #define MC_LAUNCH_LISTED(queue, kernel, groups, count, group_size, ...) \

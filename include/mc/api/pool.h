@@ -54,6 +54,7 @@ MC_API mc_status mc_pool_free(mc_pool *pool, void *ptr);
  * reused before the work queued there by then has finished. */
 MC_API mc_status mc_use_on(mc_queue *queue, const void *ptr);
 
+/* What mc_block_query tells of a block. */
 typedef struct {
     mc_pool *pool;
     mc_device *device;
@@ -71,8 +72,8 @@ MC_API mc_status mc_usable_size(mc_device *device, const void *ptr, size_t *size
 
 /* Pools */
 
-/* Borrowed, and lives as long as the process. Host and shared pools need MC_CAN_HOST_MEMORY and
- * MC_CAN_SHARED_MEMORY. */
+/* The device's own pool of that kind: borrowed, and alive as long as the process. Host and shared
+ * pools need MC_CAN_HOST_MEMORY and MC_CAN_SHARED_MEMORY. */
 MC_API mc_status mc_pool_default(mc_device *device, mc_memory_kind kind, mc_pool **pool);
 
 /* A private pool with the default options. It holds no memory until it is used. */
@@ -89,8 +90,8 @@ typedef struct {
     void *data;
 } mc_pool_source;
 
-/* Zero is the default for every field. `memory` and `source` exclude each other, and the options
- * from `shareable` to `bind_to_node`. */
+/* How a private pool gets its memory. Zero is the default for every field. `memory` and `source`
+ * exclude each other, and the options from `shareable` to `bind_to_node`. */
 typedef struct {
     mc_memory_kind kind;
     /* Grow by whole driver allocations, never by mapping pages, as CUDA-aware MPI may need.
@@ -107,6 +108,7 @@ typedef struct {
     mc_pool_source source;
 } mc_pool_options;
 
+/* A private pool with these options, which are read during the call only. */
 MC_API mc_status mc_pool_create_with(mc_device *device, const mc_pool_options *options,
                                      mc_pool **pool);
 
@@ -114,6 +116,7 @@ MC_API mc_status mc_pool_create_with(mc_device *device, const mc_pool_options *o
  * default pool, and one with blocks that are live or belong to a graph. */
 MC_API mc_status mc_pool_destroy(mc_pool *pool);
 
+/* A pool's settings and figures. */
 typedef enum {
     /* The most that the pool may reserve; UINT64_MAX, the default, is none. Setting it trims the
      * pool as far as the live blocks allow, and the pool does not grow while it is above. */
@@ -130,8 +133,10 @@ typedef enum {
     MC_POOL_RELEASE_THRESHOLD_BYTES
 } mc_pool_key;
 
-/* The limit, the threshold and the peaks can be set. */
+/* Sets the limit, the threshold or a peak. Other keys are refused. */
 MC_API mc_status mc_pool_set(mc_pool *pool, mc_pool_key key, uint64_t value);
+
+/* Reads a setting or a figure. It does not wait for queued work. */
 MC_API mc_status mc_pool_get(mc_pool *pool, mc_pool_key key, uint64_t *value);
 
 /* Grows the pool now, if it must, so that one block of `size` bytes, or smaller ones in its place,
@@ -153,7 +158,7 @@ MC_API mc_status mc_pool_on_out_of_memory(mc_pool *pool, mc_out_of_memory_callba
 
 /* Sharing with another process on the same machine. Needs MC_CAN_SHARE. */
 
-/* Plain bytes, to send by any means. */
+/* Names a block for another process. Plain bytes, to send by any means. */
 typedef struct {
     uint8_t bytes[128];
 } mc_ipc_handle;

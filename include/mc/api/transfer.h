@@ -28,12 +28,14 @@ MC_API mc_status mc_fill(mc_queue *queue, void *to, const void *pattern, size_t 
 MC_API mc_status mc_fill_2d(mc_queue *queue, void *to, size_t pitch, const void *pattern,
                             size_t pattern_size, size_t width, size_t height);
 
+/* Where mc_prefetch moves memory. */
 typedef enum { MC_TO_DEVICE, MC_TO_HOST } mc_direction;
 
 /* Moves shared memory ahead of its use. Contents never change, and memory that does not migrate
  * is left alone. */
 MC_API mc_status mc_prefetch(mc_queue *queue, const void *ptr, size_t size, mc_direction direction);
 
+/* What mc_advise can say. The values mean what those of cuMemAdvise do. */
 typedef enum {
     MC_ADVISE_DEFAULT, /* takes back earlier advice */
     MC_ADVISE_READ_MOSTLY,

@@ -5,6 +5,9 @@
  *
  * BITS_OF(key) gives an unsigned integer, whose bits from begin_bit up to end_bit are compared.
  * `values` is NULL to sort keys alone; give K as V then. The padding stays at the tile's end.
+ *
+ * mc_bits_of_u32, mc_bits_of_i32 and mc_bits_of_f32, and the same with 64, are BITS_OF for the
+ * built-in types.
  */
 #ifndef MC_KERNEL_BLOCK_RADIX_SORT_H
 #define MC_KERNEL_BLOCK_RADIX_SORT_H

@@ -12,8 +12,7 @@
  * With one value for each of the first `holders` work-items:
  *
  *   T name_reduce_value(storage, T value, holders)
- *   T name_scan_value(storage, T value, holders, T *before)     *before is unspecified for the
- * first
+ *   T name_scan_value(storage, T value, holders, T *before)     unspecified *before for the first
  *
  * A scan in two steps, for an initial value that is found from the tile's total:
  *
