@@ -33,8 +33,8 @@ mc_status kit_event_create(mc_device *device, mc_event **event)
 
 mc_status kit_event_destroy(mc_event *event)
 {
-    mc_status status = kit_backend.marker_destroy(event->marker);
-    if (status == MC_OK) free(event);
+    mc_status status = KIT_INSIST(kit_backend.marker_destroy(event->marker));
+    free(event);
     return kit_finish(status, "mc_event_destroy");
 }
 

@@ -53,7 +53,7 @@ static mc_status copy_by_driver(const transfer *job)
     mc_event *copied;
     KIT_TRY(kit_event_create(job->to_queue->device, &copied));
     mc_status status = queue_in_order(job, copied);
-    KIT_INSIST(kit_event_destroy(copied));
+    kit_event_destroy(copied);
     return status;
 }
 
@@ -123,7 +123,7 @@ static mc_status copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue
     KIT_TRY(job.from_table->queue_device(from_queue, &from_device));
     KIT_TRY(job.from_table->event_create(from_device, &job.event));
     mc_status status = copy_by_best_route(&job, from_device);
-    KIT_INSIST(job.from_table->event_destroy(job.event));
+    job.from_table->event_destroy(job.event);
     return status;
 }
 

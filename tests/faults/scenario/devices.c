@@ -72,8 +72,8 @@ void use_queues(void)
     STEP(mc_event_query(end, &finished));
     STEP(mc_event_elapsed(start, end, &seconds));
     BENCH_CHECK(finished && seconds >= 0);
-    STEP(mc_event_destroy(start));
-    STEP(mc_event_destroy(end));
+    LAST_STEP(mc_event_destroy(start));
+    LAST_STEP(mc_event_destroy(end));
     paint(first, block, KIB, 2);
     STEP(mc_queue_wait(first));
     expect_colour(second, block, KIB, 2);
