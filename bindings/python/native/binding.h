@@ -8,6 +8,11 @@
 
 #include <mc/mc.h>
 
+/* Some releases' headers leave the reference out of these, which older interpreters still need. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+
 #define UNUSED __attribute__((unused))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 

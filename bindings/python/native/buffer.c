@@ -111,8 +111,8 @@ static PyObject *rises_within(UNUSED PyObject *module, PyObject *arguments)
     unsigned long long end;
     if (!PyArg_ParseTuple(arguments, "O!K", buffer_type, &offsets, &end)) return NULL;
     for (size_t i = offsets->count; i-- > 0; end = ((uint64_t *)offsets->data)[i])
-        if (((uint64_t *)offsets->data)[i] > end) Py_RETURN_FALSE;
-    Py_RETURN_TRUE;
+        if (((uint64_t *)offsets->data)[i] > end) return Py_NewRef(Py_False);
+    return Py_NewRef(Py_True);
 }
 
 static PyObject *get_dtype(PyObject *self, UNUSED void *closure)

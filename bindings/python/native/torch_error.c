@@ -64,7 +64,7 @@ static PyObject *find_torch_errors(UNUSED PyObject *module, UNUSED PyObject *not
         if (!address) return PyUnicode_FromString(symbols[i].name);
         memcpy(symbols[i].slot, &address, sizeof address);
     }
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 PyMethodDef torch_functions[] = {{"find_torch_errors", find_torch_errors, METH_NOARGS, NULL}, {0}};
