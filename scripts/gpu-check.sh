@@ -231,6 +231,15 @@ run_sanitizer() {
     "${check[@]}" --tool racecheck "$bin/bench_gpu_algorithms_alone" --quick
 }
 
+# PTX for the oldest GPU loads on any.
+run_ahead_of_time() {
+  gpu_step build "image of every algorithm" 75 "$bin/mc-compile" -t cuda:compute_75 \
+    -a "$dir/lib/libaot_every_algorithm.so" -o "$scratch/all.image"
+  [[ $verdict == passed ]] || return
+  step tests "that image, without NVRTC" 45 \
+    env MC_NVRTC=/dev/null "$bin/aot_perform" "$scratch/all.image"
+}
+
 # timeout puts each step in a process group of its own, which Ctrl-C does not reach.
 trap '[[ -z $running ]] || kill "$running"; rm -rf "$scratch"' EXIT
 trap 'exit 130' INT TERM HUP
@@ -247,6 +256,7 @@ run_benchmarks
 run_python
 run_algorithms "algorithms, tile shapes" 75 sweep
 run_sanitizer
+run_ahead_of_time
 
 write_report "$failures steps failed, in $SECONDS s."
 say "$failures steps failed. The report is $out/report.txt"

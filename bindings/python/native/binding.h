@@ -3,12 +3,12 @@
 #ifndef BINDING_H
 #define BINDING_H
 
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include <mc/mc.h>
 
-/* Some releases' headers leave the reference out of these, which older interpreters still need. */
+/* A module built with 3.13's headers must run on 3.10. That rules out these, which then leave out
+ * the reference, and the argument formats with #. */
 #undef Py_RETURN_NONE
 #undef Py_RETURN_TRUE
 #undef Py_RETURN_FALSE

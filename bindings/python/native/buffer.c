@@ -96,12 +96,13 @@ static PyObject *upload(UNUSED PyObject *module, PyObject *arguments)
 {
     queue_object *queue;
     buffer *to;
-    const char *from;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "O!O!y#", queue_type, &queue, buffer_type, &to, &from, &size))
+    PyObject *bytes;
+    if (!PyArg_ParseTuple(arguments, "O!O!S", queue_type, &queue, buffer_type, &to, &bytes))
         return NULL;
-    if ((size_t)size != buffer_bytes(to)) return PyErr_Format(PyExc_ValueError, "the sizes differ");
-    return none_or_raise(WITHOUT_GIL(copy_on(queue, to->data, from, (size_t)size)));
+    const char *from = PyBytes_AsString(bytes);
+    size_t size = (size_t)PyBytes_Size(bytes);
+    if (size != buffer_bytes(to)) return PyErr_Format(PyExc_ValueError, "the sizes differ");
+    return none_or_raise(WITHOUT_GIL(copy_on(queue, to->data, from, size)));
 }
 
 /* For 64-bit integers in host memory. */

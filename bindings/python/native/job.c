@@ -23,15 +23,14 @@ static bool read_channels(PyObject *list, job *self)
     self->channel_count = (size_t)PyList_Size(list);
     for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++) {
         buffer *counts;
-        const char *levels;
-        Py_ssize_t size;
+        PyObject *bytes;
         int even;
         PyObject *channel = PyList_GetItem(list, (Py_ssize_t)i);
-        if (!channel ||
-            !PyArg_ParseTuple(channel, "O!y#p", buffer_type, &counts, &levels, &size, &even))
+        if (!channel || !PyArg_ParseTuple(channel, "O!Sp", buffer_type, &counts, &bytes, &even))
             return false;
+        const char *levels = PyBytes_AsString(bytes), *upper = levels + PyBytes_Size(bytes) / 2;
         self->channels[i] =
-            (mc_bins){counts->count, levels, levels + size / 2, even ? NULL : levels, counts->data};
+            (mc_bins){counts->count, levels, upper, even ? NULL : levels, counts->data};
     }
     return true;
 }
