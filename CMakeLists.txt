@@ -40,6 +40,7 @@ add_subdirectory(tools/mc-compile)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bindings/python)
+  add_subdirectory(scripts/reference)
 endif()
 if(MC_BUILD_TOOLS OR BUILD_TESTING)
   add_subdirectory(tools)

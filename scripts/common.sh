@@ -13,7 +13,7 @@ test_packages=(g++:c++ pkg-config:pkg-config spin:spin libcriterion-dev libcjson
   libmimalloc-dev pocl-opencl-icd oclgrind:oclgrind libopenmpi-dev openmpi-bin clang:clang libclang-rt-dev)
 test_packages+=("${packaging_packages[@]}" abigail-tools:abidiff git:git lintian:lintian
   rpmlint:rpmlint gpg:gpg gpg-agent:gpg-agent python3:python3)
-test_packages+=(python3-dev python3-venv)
+test_packages+=(doxygen:doxygen python3-dev python3-venv)
 lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   python3-venv libomp-dev) # clang-tidy cannot read gcc's omp.h
 
