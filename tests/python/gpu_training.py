@@ -68,9 +68,9 @@ def out_of_memory():
         raise AssertionError("a terabyte was allocated")
 
 
-def graph():
+def graph(pool):
     source, captured = torch.zeros(1 << 20, device="cuda"), torch.cuda.CUDAGraph()
-    with torch.cuda.graph(captured):
+    with torch.cuda.graph(captured, pool=pool):
         result = (source + 1) * 2
     bystanders = [torch.full_like(source, 7) for _ in range(8)]
     source += 3
@@ -97,7 +97,7 @@ def outcome(feature, scope):
 
 
 def run(mode):
-    scope = contextlib.nullcontext
+    scope, segments = contextlib.nullcontext, None
     if mode == "use_in_torch":
         mc.use_in_torch()
     elif mode == "torch_mem_pool":
@@ -115,8 +115,9 @@ def run(mode):
         report["bytes"] = ours if mode == "use_in_torch" else torch.cuda.max_memory_reserved()
         for feature in (out_of_memory, cudnn_benchmark, torch.cuda.memory_stats):
             report["features"][feature.__name__] = outcome(feature, scope)
-        # A graph has a MemPool of its own. Sharing is last, since its failure may stay pending.
-        report["features"]["graph"] = outcome(graph, contextlib.nullcontext)
+        # A graph is given its MemPool. Sharing is last, since its failure may stay pending.
+        pool = segments and segments.id
+        report["features"]["graph"] = outcome(lambda: graph(pool), contextlib.nullcontext)
         report["features"]["sharing"] = outcome(sharing, scope)
     print(json.dumps(report))
 

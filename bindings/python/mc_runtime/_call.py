@@ -14,8 +14,7 @@ from ._native import Buffer
 class DLPackArray(Protocol):
     """An array of NumPy, PyTorch, CuPy or any other library that has DLPack."""
 
-    def __dlpack__(self) -> Any: ...
-
+    # Not __dlpack__ itself, which NumPy's annotations deny to arrays of bool.
     def __dlpack_device__(self) -> tuple[Any, int]: ...
 
 
