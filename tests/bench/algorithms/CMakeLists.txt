@@ -45,4 +45,8 @@ mc_add_bench(algorithms algorithms.cpp ours.cpp segments.cpp
   peer_boost.cpp peer_openmp.cpp peer_standard.cpp peer_thrust.cpp)
 target_link_libraries(bench_algorithms PRIVATE mc_bench_peers)
 
+mc_add_bench(survey survey/survey.cpp survey/folds.cpp survey/moves.cpp survey/orders.cpp)
+target_link_libraries(bench_survey PRIVATE mc_bench_peers)
+target_compile_options(bench_survey PRIVATE -g0)
+
 include(sort.cmake OPTIONAL)
