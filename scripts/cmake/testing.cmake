@@ -38,11 +38,40 @@ set(MC_TEST_ENVIRONMENT
   TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1:die_after_fork=0
   "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/leaks.supp'")
 
-# mc_add_criterion_test(NAME TARGET [NAME=VALUE...]) runs a Criterion program under CTest.
+# mc_add_test(NAME COMMAND argument... [ENVIRONMENT NAME=VALUE...] [PROPERTIES name value...]) adds a
+# test that runs in that environment.
+function(mc_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT;PROPERTIES")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set(environment ${MC_TEST_ENVIRONMENT} ${test_ENVIRONMENT})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 300 ${test_PROPERTIES})
+endfunction()
+
+# mc_add_criterion_test(NAME TARGET [NAME=VALUE...]) runs a whole Criterion program.
 function(mc_add_criterion_test name target)
-  add_test(NAME ${name} COMMAND ${target})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${ARGN}" TIMEOUT 900)
+  mc_add_test(${name} COMMAND ${target} ENVIRONMENT ${ARGN} PROPERTIES TIMEOUT 900)
+endfunction()
+
+# mc_add_test_device(NAME TARGETS target... ENVIRONMENT NAME=VALUE...) sets MC_ON_<NAME> to the
+# variables that choose the device, and adds it to MC_TEST_DEVICES if its targets are built.
+function(mc_add_test_device name)
+  cmake_parse_arguments(PARSE_ARGV 1 device "" "" "TARGETS;ENVIRONMENT")
+  set(MC_ON_${name} ${device_ENVIRONMENT} PARENT_SCOPE)
+  foreach(target IN LISTS device_TARGETS)
+    if(NOT TARGET ${target})
+      return()
+    endif()
+  endforeach()
+  add_custom_target(device_${name})
+  add_dependencies(device_${name} ${device_TARGETS})
+  set(MC_TEST_DEVICES ${MC_TEST_DEVICES} ${name} PARENT_SCOPE)
+endfunction()
+
+# mc_needs_devices(TARGET DEVICE...) makes building TARGET by name build the devices too.
+function(mc_needs_devices target)
+  foreach(device IN LISTS ARGN)
+    add_dependencies(${target} device_${device})
+  endforeach()
 endfunction()
 
 # mc_calm_forks(TARGET) is for every program that forks while it has other threads.

@@ -28,14 +28,12 @@ set_target_properties(abi_short_adapter PROPERTIES
 add_executable(abi_short_table short_table.c)
 target_link_libraries(abi_short_table PRIVATE mc::loader)
 add_dependencies(abi_short_table abi_short_adapter)
-add_test(NAME abi.short_table COMMAND abi_short_table)
-set_tests_properties(abi.short_table PROPERTIES
-  ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=$<TARGET_FILE:abi_short_adapter>")
+mc_add_test(abi.short_table COMMAND abi_short_table
+  ENVIRONMENT MC_ADAPTERS=$<TARGET_FILE:abi_short_adapter>)
 
-add_test(NAME abi.old_heap COMMAND ${here}/old_heap.sh baseline ${loader})
-add_test(NAME abi.old_heap.planted COMMAND ${here}/old_heap.sh planted ${loader})
-set_tests_properties(abi.old_heap abi.old_heap.planted PROPERTIES SKIP_RETURN_CODE 77
-  ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;CC=${CMAKE_C_COMPILER}")
+set(old_heap ENVIRONMENT ${MC_ON_native_cpu} CC=${CMAKE_C_COMPILER} PROPERTIES SKIP_RETURN_CODE 77)
+mc_add_test(abi.old_heap COMMAND ${here}/old_heap.sh baseline ${loader} ${old_heap})
+mc_add_test(abi.old_heap.planted COMMAND ${here}/old_heap.sh planted ${loader} ${old_heap})
 
 # Built here too, so that the compiler's warnings and clang-tidy reach it.
 add_library(abi_old_heap OBJECT old_heap.c)

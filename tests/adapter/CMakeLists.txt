@@ -4,10 +4,9 @@ if(MC_SANITIZE OR NOT TARGET Criterion::Criterion OR NOT MC_INSTALL_DEVELOPMENT
   return()
 endif()
 
-add_test(NAME adapter.example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh)
-set_tests_properties(adapter.example PROPERTIES TIMEOUT 300 ENVIRONMENT
-  "${MC_TEST_ENVIRONMENT};SOURCE_DIR=${PROJECT_SOURCE_DIR};BUILD_DIR=${PROJECT_BINARY_DIR};\
-CMAKE=${CMAKE_COMMAND};CC=${CMAKE_C_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+mc_add_test(adapter.example COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/example.sh
+  ENVIRONMENT SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR}
+    CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR})
 
 # Built here too, so that the compiler's warnings and clang-tidy reach it.
 add_library(adapter_example OBJECT ${PROJECT_SOURCE_DIR}/examples/adapter/adapter.c)

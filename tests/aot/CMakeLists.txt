@@ -6,7 +6,7 @@ if(TARGET Criterion::Criterion)
   mc_add_kernels(aot_tests prebuilt SOURCE kernels.h ALGORITHMS algorithms.c
     DEFINITIONS OFFSET=100 TARGETS native_cpu:portable)
   mc_add_kernels(aot_tests source_only SOURCE kernels.h DEFINITIONS OFFSET=100 TARGETS source)
-  mc_add_criterion_test(aot.images aot_tests MC_ADAPTERS=native_cpu)
+  mc_add_criterion_test(aot.images aot_tests ${MC_ON_native_cpu})
 endif()
 
 # A user's program cannot load sanitized libraries.
@@ -27,7 +27,7 @@ foreach(target aot_perform aot_every_algorithm aot_example_algorithms aot_exampl
   target_link_libraries(${target} PRIVATE mc::loader)
 endforeach()
 
-set(environment ${MC_TEST_ENVIRONMENT}
+set(environment
   SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND}
   CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
   READ_ONLY=$<TARGET_FILE:aot_read_only> PERFORM=$<TARGET_FILE:aot_perform>
@@ -38,9 +38,9 @@ endif()
 
 # add_script(NAME LABEL SCRIPT [ARGUMENT...])
 function(add_script name label script)
-  add_test(NAME aot.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(aot.${name} PROPERTIES
-    ENVIRONMENT "${environment}" LABELS "${label}" TIMEOUT 900)
+  mc_add_test(aot.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN}
+    ENVIRONMENT ${environment})
+  set_tests_properties(aot.${name} PROPERTIES LABELS "${label}" TIMEOUT 900)
 endfunction()
 
 add_script(tool "" tool.sh)

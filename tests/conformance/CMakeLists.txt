@@ -7,26 +7,19 @@ mc_add_criterion_program(conformance ${sources})
 target_link_libraries(conformance PRIVATE mc::loader m)
 mc_embed(conformance block_kernels block_kernels.cu)
 
-# Also writes the run's variables, one a line, to tests/<name>.env, for running programs by hand.
-function(add_run name)
-  mc_add_criterion_test(conformance.${name} conformance ${ARGN})
-  set(environment ${MC_TEST_ENVIRONMENT} ${ARGN})
-  list(JOIN environment "\n" lines)
-  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${name}.env CONTENT "${lines}\n")
-endfunction()
-
-foreach(adapter native_cpu opencl)
-  if(TARGET mc_adapter_${adapter})
-    add_dependencies(conformance mc_adapter_${adapter})
-    add_run(${adapter} MC_ADAPTERS=${adapter})
-  endif()
-endforeach()
-
 # On a real GPU, scripts/gpu-check.sh runs the same program with MC_ADAPTERS=cuda.
+mc_needs_devices(conformance ${MC_TEST_DEVICES})
 if(TARGET mc_adapter_cuda)
   add_dependencies(conformance mc_adapter_cuda)
-  if(TARGET mc_doubles)
-    add_dependencies(conformance mc_doubles)
-    add_run(cuda_simulated MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
-  endif()
 endif()
+
+# tests/<device>.env gets the run's variables, one a line, for running programs by hand.
+foreach(device IN LISTS MC_TEST_DEVICES)
+  mc_add_criterion_test(conformance.${device} conformance ${MC_ON_${device}})
+  string(JOIN "\n" lines ${MC_TEST_ENVIRONMENT} ${MC_ON_${device}})
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/tests/${device}.env CONTENT "${lines}\n")
+endforeach()
+
+list(JOIN MC_TEST_ADAPTERS , selection)
+mc_add_criterion_test(conformance.across_adapters conformance
+  MC_ADAPTERS=${selection} CRITERION_TEST_PATTERN=between/* ${MC_DOUBLES_ENVIRONMENT})

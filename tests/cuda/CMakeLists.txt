@@ -3,7 +3,6 @@ if(NOT TARGET mc_adapter_cuda)
 endif()
 set(adapter_folder ${PROJECT_SOURCE_DIR}/adapters/cuda)
 set(toolkit_folder ${MC_CUDA_INCLUDE_DIR}/..)
-set(on_doubles MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
 
 # Without a usable driver
 
@@ -12,9 +11,7 @@ target_link_libraries(cuda_absent PRIVATE mc::loader)
 add_dependencies(cuda_absent mc_adapter_cuda)
 
 function(add_absent_test name reason)
-  add_test(NAME cuda.${name} COMMAND cuda_absent ${reason})
-  set_tests_properties(cuda.${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=cuda;${ARGN}")
+  mc_add_test(cuda.${name} COMMAND cuda_absent ${reason} ENVIRONMENT MC_ADAPTERS=cuda ${ARGN})
 endfunction()
 
 # The file comes first on the library path, so the test holds on a machine with a driver too.
@@ -51,21 +48,19 @@ if(TARGET Criterion::Criterion)
   add_fixture_program(cuda_driver_tests ${sources})
   if(TARGET mc_doubles)
     add_dependencies(cuda_driver_tests mc_doubles)
-    mc_add_criterion_test(cuda.driver_simulated cuda_driver_tests ${on_doubles})
+    mc_add_criterion_test(cuda.driver_simulated cuda_driver_tests ${MC_ON_cuda_simulated})
 
     add_fixture_program(cuda_injected_tests injected.c)
     add_dependencies(cuda_injected_tests mc_doubles)
     target_link_libraries(cuda_injected_tests PRIVATE mc_doubles_cuda)
-    mc_add_criterion_test(cuda.injected cuda_injected_tests ${on_doubles})
+    mc_add_criterion_test(cuda.injected cuda_injected_tests ${MC_ON_cuda_simulated})
   endif()
 endif()
 
 # Beside the runtime API, which does not run on the doubles
 
 function(add_gpu_test name)
-  add_test(NAME cuda.${name} COMMAND ${ARGN})
-  set_tests_properties(cuda.${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT}" LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 120)
+  mc_add_test(cuda.${name} COMMAND ${ARGN} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 endfunction()
 
 if(TARGET mc_cuda_runtime)

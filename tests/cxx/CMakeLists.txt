@@ -4,9 +4,6 @@ if(NOT CMAKE_CXX_COMPILER)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(examples ${PROJECT_SOURCE_DIR}/examples/cxx)
-set(on_native_cpu MC_ADAPTERS=native_cpu)
-set(on_opencl MC_ADAPTERS=opencl)
-set(on_cuda MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
 
 function(add_program target source)
   add_executable(${target} ${source})
@@ -14,20 +11,14 @@ function(add_program target source)
   target_link_libraries(${target} PRIVATE mc::loader ${ARGN})
 endfunction()
 
-function(add_cxx_test name adapter)
-  add_test(NAME cxx.${name} COMMAND ${ARGN})
-  set_tests_properties(cxx.${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_${adapter}}" TIMEOUT 300)
+function(add_cxx_test name device)
+  mc_add_test(cxx.${name} COMMAND ${ARGN} ENVIRONMENT ${MC_ON_${device}})
 endfunction()
 
 add_program(cxx_allocators allocators.cpp)
-add_cxx_test(allocators.native_cpu native_cpu cxx_allocators)
-if(TARGET mc_adapter_opencl)
-  add_cxx_test(allocators.opencl opencl cxx_allocators)
-endif()
-if(TARGET mc_doubles)
-  add_cxx_test(allocators.cuda_simulated cuda cxx_allocators)
-endif()
+foreach(device IN LISTS MC_TEST_DEVICES)
+  add_cxx_test(allocators.${device} ${device} cxx_allocators)
+endforeach()
 if(MC_SANITIZE)
   return()
 endif()
@@ -45,7 +36,7 @@ target_include_directories(cccl_headers SYSTEM INTERFACE
   ${MC_CUDA_INCLUDE_DIR}/cccl ${MC_CUDA_INCLUDE_DIR})
 
 add_program(cxx_cuda_resource cuda_resource.cpp cccl_headers mc_doubles_cuda)
-add_cxx_test(cuda_resource cuda cxx_cuda_resource)
+add_cxx_test(cuda_resource cuda_simulated cxx_cuda_resource)
 
 # The CUDA runtime does not run on the simulated driver, so Thrust runs on its serial back end.
 set_source_files_properties(${examples}/thrust.cu PROPERTIES LANGUAGE CXX)
@@ -62,6 +53,6 @@ if(TARGET mc_cuda_runtime)
   set_tests_properties(cxx.thrust_builds PROPERTIES LABELS release RUN_SERIAL ON)
 endif()
 
-add_cxx_test(rmm cuda ${CMAKE_CURRENT_SOURCE_DIR}/rmm.sh ${CMAKE_CXX_COMPILER}
+add_cxx_test(rmm cuda_simulated ${CMAKE_CURRENT_SOURCE_DIR}/rmm.sh ${CMAKE_CXX_COMPILER}
   ${MC_CUDA_INCLUDE_DIR}/.. $<TARGET_FILE:mc_loader> $<TARGET_FILE:mc_doubles_cuda>)
 set_tests_properties(cxx.rmm PROPERTIES LABELS "release;network")

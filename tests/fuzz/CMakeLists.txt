@@ -49,9 +49,8 @@ function(mc_add_fuzzer name)
     VERBATIM COMMAND_EXPAND_LISTS)
   add_custom_target(fuzz_${name} ALL DEPENDS ${program})
 
-  add_test(NAME fuzz.${name}
+  mc_add_test(fuzz.${name}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${program} -seed=1 -runs=${fuzzer_RUNS})
-  set_tests_properties(fuzz.${name} PROPERTIES ENVIRONMENT "${MC_TEST_ENVIRONMENT}" TIMEOUT 300)
 endfunction()
 
 # mc_add_kit_fuzzer(NAME ...) takes from the kit, and from a stand-in for the loader, what the

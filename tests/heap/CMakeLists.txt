@@ -11,9 +11,7 @@ if(TARGET mc_adapter_native_cpu)
     add_executable(heap_${name} ${name}.c)
     target_link_libraries(heap_${name} PRIVATE heap_rig)
     add_dependencies(heap_${name} mc_adapter_native_cpu)
-    add_test(NAME heap.${name} COMMAND heap_${name})
-    set_tests_properties(heap.${name} PROPERTIES TIMEOUT 300
-      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4")
+    mc_add_test(heap.${name} COMMAND heap_${name} ENVIRONMENT ${MC_ON_native_cpu} MC_CPU_THREADS=4)
   endforeach()
   set_tests_properties(heap.threads PROPERTIES LABELS tsan)
   target_compile_options(heap_stalls PRIVATE -fno-inline)
@@ -22,31 +20,27 @@ if(TARGET mc_adapter_native_cpu)
   mc_calm_forks(heap_threads)
   if(MC_SANITIZE MATCHES thread)
     target_compile_definitions(heap_threads PRIVATE FORKS=0)
+    mc_add_test(heap.threads.planted_race COMMAND heap_threads relaxed
+      ENVIRONMENT ${MC_ON_native_cpu} MC_CPU_THREADS=4
+      PROPERTIES LABELS tsan PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
   else()
     target_compile_definitions(heap_threads PRIVATE FORKS=4)
-  endif()
-  if(MC_SANITIZE MATCHES thread)
-    add_test(NAME heap.threads.planted_race COMMAND heap_threads relaxed)
-    set_tests_properties(heap.threads.planted_race PROPERTIES LABELS tsan TIMEOUT 60
-      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;MC_CPU_THREADS=4"
-      PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
   endif()
 endif()
 
 # On the simulated GPU
 
-if(TARGET mc_doubles AND TARGET mc_adapter_cuda)
-  set(on_doubles ${MC_TEST_ENVIRONMENT} MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
+if(cuda_simulated IN_LIST MC_TEST_DEVICES)
+  set(on_doubles ${MC_ON_cuda_simulated})
 
   function(add_simulated_program target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE heap_rig mc_doubles_cuda)
-    add_dependencies(${target} mc_adapter_cuda mc_doubles)
+    mc_needs_devices(${target} cuda_simulated)
   endfunction()
 
   function(add_simulated_test name)
-    add_test(NAME heap.${name} COMMAND ${ARGN})
-    set_tests_properties(heap.${name} PROPERTIES ENVIRONMENT "${on_doubles}" TIMEOUT 300)
+    mc_add_test(heap.${name} COMMAND ${ARGN} ENVIRONMENT ${on_doubles})
   endfunction()
 
   add_simulated_program(bench_heap_counts counts.c)

@@ -1,16 +1,11 @@
 # The examples check their own results, so most of these tests only run one.
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(headers ${PROJECT_SOURCE_DIR}/include)
-set(on_native_cpu MC_ADAPTERS=native_cpu)
-set(on_opencl MC_ADAPTERS=opencl)
-set(on_cuda_simulated MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
-set(on_gpu MC_ADAPTERS=cuda)
+set(MC_ON_gpu MC_ADAPTERS=cuda)
 
-# add_example_test(NAME DEVICE COMMAND...), where DEVICE is the end of one of the names above.
+# add_example_test(NAME DEVICE COMMAND...), where DEVICE is a test device or gpu.
 function(add_example_test name device)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_${device}}" TIMEOUT 300)
+  mc_add_test(${name} COMMAND ${ARGN} ENVIRONMENT ${MC_ON_${device}})
   if(device STREQUAL gpu)
     set_tests_properties(${name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77
       SKIP_REGULAR_EXPRESSION "there is no device for MC_ADAPTERS=cuda")

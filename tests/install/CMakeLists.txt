@@ -4,11 +4,10 @@ if(MC_SANITIZE)
 endif()
 
 function(add_install_test name script)
-  add_test(NAME install.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
-  set_tests_properties(install.${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};CC=${CMAKE_C_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR}"
-    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder})
+  mc_add_test(install.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN}
+    ENVIRONMENT CC=${CMAKE_C_COMPILER} CMAKE_GENERATOR=${CMAKE_GENERATOR}
+    PROPERTIES TIMEOUT 900 ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder})
 endfunction()
 
 # Absolute folders would leave the test's prefix.

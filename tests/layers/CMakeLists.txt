@@ -12,16 +12,14 @@ target_link_libraries(layers_scenes PRIVATE mc::loader layers_late Threads::Thre
 add_dependencies(layers_scenes mc_adapter_native_cpu)
 
 set(all_layers MC_LAYERS=validate,leaks,trace MC_TRACE_FILE=/dev/null)
-add_test(NAME layers.threads COMMAND layers_scenes threads)
-set_tests_properties(layers.threads PROPERTIES LABELS tsan TIMEOUT 120
-  FAIL_REGULAR_EXPRESSION "mc-runtime:"
-  ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu;${all_layers}")
+mc_add_test(layers.threads COMMAND layers_scenes threads
+  ENVIRONMENT ${MC_ON_native_cpu} ${all_layers}
+  PROPERTIES LABELS tsan FAIL_REGULAR_EXPRESSION "mc-runtime:")
 
 if(NOT MC_SANITIZE)
-  add_test(NAME layers.manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh
-    ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:mc_loader>)
-  set_tests_properties(layers.manual PROPERTIES TIMEOUT 120
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu")
+  mc_add_test(layers.manual ENVIRONMENT ${MC_ON_native_cpu}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh
+      ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:mc_loader>)
 endif()
 
 if(NOT TARGET Criterion::Criterion)
@@ -34,13 +32,12 @@ target_include_directories(layers_tests PRIVATE ../conformance)
 target_compile_definitions(layers_tests PRIVATE SCENES="$<TARGET_FILE:layers_scenes>")
 target_link_libraries(layers_tests PRIVATE mc::loader)
 add_dependencies(layers_tests layers_scenes)
-mc_add_criterion_test(layers.native_cpu layers_tests MC_ADAPTERS=native_cpu)
+mc_add_criterion_test(layers.native_cpu layers_tests ${MC_ON_native_cpu})
 
 # add_layered_run(NAME TARGET FILTER [NAME=VALUE...]) runs some of a Criterion program's tests.
 function(add_layered_run name target filter)
-  add_test(NAME layers.${name} COMMAND ${target} --filter ${filter})
-  set_tests_properties(layers.${name} PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${ARGN}" TIMEOUT 900)
+  mc_add_test(layers.${name} COMMAND ${target} --filter ${filter} ENVIRONMENT ${ARGN}
+    PROPERTIES TIMEOUT 900)
 endfunction()
 
 # These count reserved bytes or driver calls, or free an address in a guard, and so see the guards.
@@ -54,29 +51,29 @@ string(JOIN "|" sees_guards
 
 # The conformance suite is a correct program: it must pass under the layers. Its clean-up ignores
 # what frees return, so the output is searched for damaged guards.
-function(add_adapter_runs adapter)
-  add_layered_run(conformance.${adapter} conformance
-    "@(@(between|heap_calls|pool_blocks|pool_options)/*|memory/!(double_interior*))" ${ARGN} ${all_layers})
-  set(runs layers.conformance.${adapter})
+function(add_adapter_runs device)
+  add_layered_run(conformance.${device} conformance
+    "@(@(between|heap_calls|pool_blocks|pool_options)/*|memory/!(double_interior*))"
+    ${MC_ON_${device}} ${all_layers})
+  set(runs layers.conformance.${device})
   if(NOT MC_SANITIZE)
-    add_layered_run(whole_conformance.${adapter} conformance "!(${sees_guards})"
-      ${ARGN} ${all_layers})
-    set_tests_properties(layers.whole_conformance.${adapter} PROPERTIES LABELS release)
-    list(APPEND runs layers.whole_conformance.${adapter})
+    add_layered_run(whole_conformance.${device} conformance "!(${sees_guards})"
+      ${MC_ON_${device}} ${all_layers})
+    set_tests_properties(layers.whole_conformance.${device} PROPERTIES LABELS release)
+    list(APPEND runs layers.whole_conformance.${device})
   endif()
   set_tests_properties(${runs} PROPERTIES FAIL_REGULAR_EXPRESSION "wrote past")
 endfunction()
 
-add_adapter_runs(native_cpu MC_ADAPTERS=native_cpu)
+add_adapter_runs(native_cpu)
 if(TARGET mc_adapter_opencl AND NOT MC_SANITIZE)
   add_dependencies(layers_tests mc_adapter_opencl)
   add_layered_run(opencl layers_tests "@(handles|memory)/*" MC_ADAPTERS=opencl,native_cpu)
 endif()
-if(TARGET mc_adapter_cuda AND TARGET mc_doubles AND NOT MC_SANITIZE)
-  set(on_doubles MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT})
-  add_dependencies(layers_tests mc_adapter_cuda mc_doubles)
-  add_layered_run(cuda_simulated layers_tests "@(handles|memory)/*" ${on_doubles})
-  add_adapter_runs(cuda_simulated ${on_doubles})
+if(cuda_simulated IN_LIST MC_TEST_DEVICES AND NOT MC_SANITIZE)
+  mc_needs_devices(layers_tests cuda_simulated)
+  add_layered_run(cuda_simulated layers_tests "@(handles|memory)/*" ${MC_ON_cuda_simulated})
+  add_adapter_runs(cuda_simulated)
   add_layered_run(cuda_capture cuda_driver_tests "@(capture/!(a_graph_reuses*)|contexts/*)"
-    ${on_doubles} ${all_layers})
+    ${MC_ON_cuda_simulated} ${all_layers})
 endif()

@@ -10,9 +10,8 @@ add_executable(loader_first_call first_call.c)
 target_compile_definitions(loader_first_call PRIVATE FAKE_ADAPTER="${fake_adapter}")
 target_link_libraries(loader_first_call PRIVATE mc::loader Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(loader_first_call fake_adapter)
-add_test(NAME loader.first_call COMMAND loader_first_call)
-set_tests_properties(loader.first_call PROPERTIES LABELS tsan TIMEOUT 60 ENVIRONMENT
-  "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=${fake_adapter};FAKE_fake=devices=ggc slow")
+mc_add_test(loader.first_call COMMAND loader_first_call
+  ENVIRONMENT MC_ADAPTERS=${fake_adapter} "FAKE_fake=devices=ggc slow" PROPERTIES LABELS tsan)
 
 add_executable(bench_startup startup.c)
 target_compile_definitions(bench_startup PRIVATE

@@ -8,9 +8,7 @@ add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 add_executable(opencl_exit exit.c)
 target_link_libraries(opencl_exit PRIVATE mc::loader OpenCL::OpenCL)
 add_dependencies(opencl_exit mc_adapter_opencl)
-add_test(NAME opencl.exit COMMAND opencl_exit)
-set_tests_properties(opencl.exit PROPERTIES
-  ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=opencl" TIMEOUT ${MC_TEST_TIMEOUT})
+mc_add_test(opencl.exit COMMAND opencl_exit ENVIRONMENT ${MC_ON_opencl})
 
 if(NOT TARGET Criterion::Criterion)
   return()
@@ -23,7 +21,7 @@ mc_add_criterion_program(opencl_tests
 target_link_libraries(opencl_tests PRIVATE mc::loader OpenCL::OpenCL m ${CMAKE_DL_LIBS})
 set_target_properties(opencl_tests PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(opencl_tests mc_adapter_opencl)
-mc_add_criterion_test(opencl.adapter opencl_tests MC_ADAPTERS=opencl)
+mc_add_criterion_test(opencl.adapter opencl_tests ${MC_ON_opencl})
 
 find_program(MC_OPENCL_CLANG NAMES clang clang-14 DOC "Compiles kernels for GPUs that are not here")
 if(NOT MC_OPENCL_CLANG OR MC_SANITIZE)
@@ -35,4 +33,4 @@ target_link_libraries(opencl_gpu_programs PRIVATE mc::loader OpenCL::OpenCL ${CM
 target_compile_definitions(opencl_gpu_programs PRIVATE CLANG="${MC_OPENCL_CLANG}")
 set_target_properties(opencl_gpu_programs PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(opencl_gpu_programs mc_adapter_opencl)
-mc_add_criterion_test(opencl.gpu_programs opencl_gpu_programs MC_ADAPTERS=opencl)
+mc_add_criterion_test(opencl.gpu_programs opencl_gpu_programs ${MC_ON_opencl})

@@ -27,10 +27,9 @@ target_link_libraries(packages_app PRIVATE mc::loader)
 set_target_properties(packages_app PROPERTIES SKIP_BUILD_RPATH ON)
 
 # The label network also keeps these out of the packages' own builds.
-add_test(NAME packages.built COMMAND ${here}/built.sh $<TARGET_FILE:packages_app>
-  "native_cpu opencl $<$<TARGET_EXISTS:mc_adapter_cuda>:cuda>")
-set_tests_properties(packages.built PROPERTIES
-  LABELS network TIMEOUT 900 PROCESSORS 2 ENVIRONMENT "${MC_TEST_ENVIRONMENT}")
+mc_add_test(packages.built COMMAND ${here}/built.sh $<TARGET_FILE:packages_app>
+  "native_cpu opencl $<$<TARGET_EXISTS:mc_adapter_cuda>:cuda>"
+  PROPERTIES LABELS network TIMEOUT 900 PROCESSORS 2)
 
 find_program(MC_MMDEBSTRAP mmdebstrap)
 if(MC_MMDEBSTRAP)

@@ -27,13 +27,13 @@ function(add_python_test name)
   if(test_SLOW)
     list(APPEND labels release)
   endif()
-  set(variables ${MC_TEST_ENVIRONMENT} MC_ADAPTERS=native_cpu ${test_WITH}
+  set(variables ${MC_ON_native_cpu} ${test_WITH}
     PYTHONPATH=${PROJECT_BINARY_DIR}/python:${source} PYTHONPYCACHEPREFIX=${binary}/bytecode
     HYPOTHESIS_STORAGE_DIRECTORY=${binary}/hypothesis)
-  add_test(NAME python.${name} COMMAND ${binary}/${test_IN}/bin/python ${test_RUN}
-    WORKING_DIRECTORY ${source})
-  set_tests_properties(python.${name} PROPERTIES
-    ENVIRONMENT "${variables}" FIXTURES_REQUIRED python_${test_IN} LABELS "${labels}" TIMEOUT 1800)
+  mc_add_test(python.${name} COMMAND ${binary}/${test_IN}/bin/python ${test_RUN}
+    ENVIRONMENT ${variables})
+  set_tests_properties(python.${name} PROPERTIES WORKING_DIRECTORY ${source}
+    FIXTURES_REQUIRED python_${test_IN} LABELS "${labels}" TIMEOUT 1800)
 endfunction()
 
 set(pytest -m pytest --quiet -p no:cacheprovider)
@@ -83,8 +83,7 @@ target_link_libraries(neighbour PRIVATE mc::loader)
 set_target_properties(neighbour PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${binary} INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
-  add_test(NAME python.install COMMAND ${source}/install.sh ${MC_PYTHON} $<TARGET_FILE:neighbour>
-    $<TARGET_SONAME_FILE:mc_loader> $<TARGET_FILE:mc_adapter_native_cpu>)
-  set_tests_properties(python.install PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT}" LABELS network TIMEOUT 900 COST 60)
+  mc_add_test(python.install COMMAND ${source}/install.sh ${MC_PYTHON} $<TARGET_FILE:neighbour>
+    $<TARGET_SONAME_FILE:mc_loader> $<TARGET_FILE:mc_adapter_native_cpu>
+    PROPERTIES LABELS network TIMEOUT 900 COST 60)
 endif()

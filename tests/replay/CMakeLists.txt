@@ -18,15 +18,11 @@ target_compile_definitions(replay_tests PRIVATE
   TRACES="${CMAKE_CURRENT_SOURCE_DIR}/traces")
 add_dependencies(replay_tests mc-replay replay_workload mc_adapter_native_cpu)
 
-set(data MC_DATA_DIR=${MC_DATA_DIR})
-mc_add_criterion_test(replay.native_cpu replay_tests MC_ADAPTERS=native_cpu ${data})
-
 # Only the suite "devices" depends on the adapter.
-list(APPEND data CRITERION_TEST_PATTERN=devices/*)
-if(TARGET mc_adapter_opencl)
-  mc_add_criterion_test(replay.opencl replay_tests MC_ADAPTERS=opencl ${data})
-endif()
-if(TARGET mc_adapter_cuda AND TARGET mc_doubles)
-  mc_add_criterion_test(replay.cuda_simulated replay_tests
-    MC_ADAPTERS=cuda ${MC_DOUBLES_ENVIRONMENT} ${data})
-endif()
+foreach(device IN LISTS MC_TEST_DEVICES)
+  set(environment ${MC_ON_${device}} MC_DATA_DIR=${MC_DATA_DIR})
+  if(NOT device STREQUAL native_cpu)
+    list(APPEND environment CRITERION_TEST_PATTERN=devices/*)
+  endif()
+  mc_add_criterion_test(replay.${device} replay_tests ${environment})
+endforeach()

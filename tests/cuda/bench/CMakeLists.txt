@@ -6,9 +6,8 @@ target_link_libraries(bench_gpu_heap PRIVATE mc_bench mc_cuda_headers)
 add_dependencies(bench_gpu_heap mc_adapter_cuda)
 if(TARGET mc_doubles)
   add_dependencies(bench_gpu_heap mc_doubles)
-  add_test(NAME cuda.heap_bench_simulated COMMAND bench_gpu_heap --quick)
-  set_tests_properties(cuda.heap_bench_simulated PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_doubles}" TIMEOUT 300)
+  mc_add_test(cuda.heap_bench_simulated COMMAND bench_gpu_heap --quick
+    ENVIRONMENT ${MC_ON_cuda_simulated})
 endif()
 
 # Without CUB, which does not run on the doubles.
@@ -18,10 +17,9 @@ target_link_libraries(bench_gpu_algorithms_alone PRIVATE mc_bench)
 add_dependencies(bench_gpu_algorithms_alone mc_adapter_cuda)
 if(TARGET mc_doubles)
   add_dependencies(bench_gpu_algorithms_alone mc_doubles)
-  add_test(NAME cuda.algorithms_bench_simulated
-           COMMAND bench_gpu_algorithms_alone --quick --only histogram sweep)
-  set_tests_properties(cuda.algorithms_bench_simulated PROPERTIES
-    ENVIRONMENT "${MC_TEST_ENVIRONMENT};${on_doubles}" TIMEOUT 300)
+  mc_add_test(cuda.algorithms_bench_simulated
+    COMMAND bench_gpu_algorithms_alone --quick --only histogram sweep
+    ENVIRONMENT ${MC_ON_cuda_simulated})
 endif()
 
 if(NOT TARGET mc_cuda_runtime)
