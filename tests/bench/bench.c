@@ -20,6 +20,7 @@ bool bench_quick;
 static size_t rounds = 7;
 static const char *filters[MAX_FILTERS];
 static size_t filter_count;
+static FILE *ratios;
 
 void bench_fail(const char *format, ...)
 {
@@ -35,9 +36,10 @@ void bench_fail(const char *format, ...)
 static void print_help(const char *purpose, const char *operands)
 {
     printf("Usage: %s [OPTION]... %s\n%s\n\n"
-           "  --only TEXT  run the rows whose label contains TEXT; may be repeated\n"
-           "  --rounds N   take the median of N timings (default %zu)\n"
-           "  --quick      only check results; the times mean nothing\n\n"
+           "  --only TEXT    run the rows whose label contains TEXT; may be repeated\n"
+           "  --rounds N     take the median of N timings (default %zu)\n"
+           "  --ratios FILE  also write each row's title, label and lowest ratio, between tabs\n"
+           "  --quick        only check results; the times mean nothing\n\n"
            "MC_ADAPTERS picks the device.\n",
            program_invocation_short_name, operands ? operands : "", purpose, rounds);
 }
@@ -52,11 +54,10 @@ static void set_rounds(const char *text)
 
 int bench_start(int argc, char **argv, const char *purpose, const char *operands)
 {
-    static const struct option options[] = {{"quick", no_argument, NULL, 'q'},
-                                            {"rounds", required_argument, NULL, 'r'},
-                                            {"only", required_argument, NULL, 'o'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"quick", no_argument, NULL, 'q'},      {"rounds", required_argument, NULL, 'r'},
+        {"only", required_argument, NULL, 'o'}, {"ratios", required_argument, NULL, 'R'},
+        {"help", no_argument, NULL, 'h'},       {0}};
     setvbuf(stdout, NULL, _IOLBF, 0);
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (option) {
@@ -70,6 +71,9 @@ int bench_start(int argc, char **argv, const char *purpose, const char *operands
         case 'o':
             if (filter_count == MAX_FILTERS) bench_fail("more than %d filters", MAX_FILTERS);
             filters[filter_count++] = optarg;
+            break;
+        case 'R':
+            if (!(ratios = fopen(optarg, "w"))) bench_fail("%s: %m", optarg);
             break;
         case 'h':
             print_help(purpose, operands);
@@ -186,15 +190,20 @@ void bench_table_row(bench_table *table, const char *label, const double *costs)
     if (table->rows++ == 0) print_heading(table);
     printf("%-*s", LABEL_WIDTH, label);
     print_cost(costs[0]);
+    double lowest = NAN;
     for (size_t i = 1; i < table->column_count; i++) {
         double ratio = costs[i] / costs[0];
         print_cost(costs[i]);
         print_ratio(ratio);
         if (!isnormal(ratio)) continue;
+        lowest = fmin(lowest, ratio);
         table->log_ratio_sums[i] += log(ratio);
         table->ratio_counts[i]++;
     }
     putchar('\n');
+    if (!ratios || isnan(lowest)) return;
+    fprintf(ratios, "%s\t%s\t%g\n", table->title, label, lowest);
+    if (fflush(ratios) != 0) bench_fail("the file of ratios: %m");
 }
 
 void bench_table_compare(bench_table *table, const char *label, bench_sample *sample, void *data)

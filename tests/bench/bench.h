@@ -15,7 +15,7 @@ extern "C" {
 /* Set by --quick: do so little work that the run only checks results. */
 extern bool bench_quick;
 
-/* Reads --quick, --rounds N, --only TEXT and --help, which prints `purpose`. Gives the index of the
+/* Reads the options that --help lists after `purpose`. Gives the index of the
  * first operand. Those are refused if `operands`, their name in the help, is NULL. */
 int bench_start(int argc, char **argv, const char *purpose, const char *operands);
 
