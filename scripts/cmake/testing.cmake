@@ -77,15 +77,13 @@ endfunction()
 # mc_calm_forks(TARGET) is for every program that forks while it has other threads.
 function(mc_calm_forks target)
   if(MC_SANITIZE)
-    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/calm_fork.c)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/support/calm_fork.c)
   endif()
 endfunction()
 
-# mc_add_criterion_program(TARGET SOURCES...) builds one, with the main of tests/main.c.
+# mc_add_criterion_program(TARGET SOURCES...) builds one, with the main and helpers of tests/support.
 function(mc_add_criterion_program target)
-  add_executable(${target} ${ARGN} ${PROJECT_SOURCE_DIR}/tests/main.c)
+  add_executable(${target} ${ARGN})
   mc_calm_forks(${target})
-  target_compile_definitions(${target} PRIVATE TEST_TIMEOUT=${MC_TEST_TIMEOUT})
-  target_link_libraries(${target} PRIVATE Criterion::Criterion Threads::Threads)
-  target_link_options(${target} PRIVATE LINKER:--export-dynamic-symbol=main)
+  target_link_libraries(${target} PRIVATE test_main test_support)
 endfunction()

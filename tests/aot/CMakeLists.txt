@@ -1,8 +1,7 @@
 # Kernels built ahead of time.
 if(TARGET Criterion::Criterion)
-  mc_add_criterion_program(aot_tests images.c ../conformance/fixture.c)
-  target_include_directories(aot_tests PRIVATE ../conformance)
-  target_link_libraries(aot_tests PRIVATE mc::loader mc::kit)
+  mc_add_criterion_program(aot_tests images.c)
+  target_link_libraries(aot_tests PRIVATE test_fixture mc::kit)
   mc_add_kernels(aot_tests prebuilt SOURCE kernels.h ALGORITHMS algorithms.c
     DEFINITIONS OFFSET=100 TARGETS native_cpu:portable)
   mc_add_kernels(aot_tests source_only SOURCE kernels.h DEFINITIONS OFFSET=100 TARGETS source)

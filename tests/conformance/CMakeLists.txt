@@ -2,9 +2,15 @@ if(NOT TARGET Criterion::Criterion)
   return()
 endif()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+# Other folders' tests start from the fixture too.
+add_library(test_fixture STATIC fixture.c)
+target_include_directories(test_fixture PUBLIC .)
+target_link_libraries(test_fixture PUBLIC mc::loader Criterion::Criterion)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources fixture.c)
 mc_add_criterion_program(conformance ${sources})
-target_link_libraries(conformance PRIVATE mc::loader m)
+target_link_libraries(conformance PRIVATE test_fixture m)
 mc_embed(conformance block_kernels block_kernels.cu)
 
 # On a real GPU, scripts/gpu-check.sh runs the same program with MC_ADAPTERS=cuda.

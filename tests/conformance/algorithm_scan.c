@@ -1,6 +1,5 @@
 /* Scans against serial C. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "algorithm_fixture.h"
 

@@ -36,10 +36,9 @@ endif()
 # Beside the driver API
 
 function(add_fixture_program target)
-  mc_add_criterion_program(${target} ${ARGN} ../conformance/fixture.c)
-  target_include_directories(${target} PRIVATE
-    ../conformance ${adapter_folder} ${adapter_folder}/../common)
-  target_link_libraries(${target} PRIVATE mc::loader mc_cuda_headers ${CMAKE_DL_LIBS})
+  mc_add_criterion_program(${target} ${ARGN})
+  target_include_directories(${target} PRIVATE ${adapter_folder} ${adapter_folder}/../common)
+  target_link_libraries(${target} PRIVATE test_fixture mc_cuda_headers ${CMAKE_DL_LIBS})
   add_dependencies(${target} mc_adapter_cuda)
 endfunction()
 

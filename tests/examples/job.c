@@ -1,11 +1,10 @@
 #include "job.h"
 
 #include <inttypes.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include "command.h"
 
 enum { MAX_ARGUMENTS = 16 };
 
@@ -16,37 +15,17 @@ FILE *file_of(const char *bytes, size_t size)
     return file;
 }
 
-static void read_and_close(FILE *file, char *text, size_t capacity)
-{
-    rewind(file);
-    text[fread(text, 1, capacity - 1, file)] = '\0';
-    fclose(file);
-}
-
 job run_job(FILE *input, const char *const *arguments)
 {
-    char *argv[MAX_ARGUMENTS] = {DYNAMIC_GRAPH};
+    const char *command[MAX_ARGUMENTS] = {DYNAMIC_GRAPH};
     for (size_t i = 0; arguments[i]; i++)
-        argv[i + 1] = (char *)arguments[i];
+        command[i + 1] = arguments[i];
+    const command_result *result = run_command(input, command);
+    if (input) fclose(input);
 
-    FILE *files[] = {input ? input : FILE_OF(""), FILE_OF(""), FILE_OF("")};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int descriptor = 0; descriptor < 3; descriptor++) {
-        rewind(files[descriptor]);
-        posix_spawn_file_actions_adddup2(&actions, fileno(files[descriptor]), descriptor);
-    }
-    pid_t child;
-    int status;
-    cr_assert_eq(posix_spawn(&child, argv[0], &actions, NULL, argv, environ), 0);
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    posix_spawn_file_actions_destroy(&actions);
-
-    job done = {.exit_code = WEXITSTATUS(status)};
-    fclose(files[0]);
-    read_and_close(files[1], done.output, sizeof done.output);
-    read_and_close(files[2], done.errors, sizeof done.errors);
-    cr_assert(WIFEXITED(status), "killed by signal %d: %s", WTERMSIG(status), done.errors);
+    job done = {.exit_code = result->exit_code};
+    snprintf(done.output, sizeof done.output, "%s", result->output);
+    snprintf(done.errors, sizeof done.errors, "%s", result->errors);
     return done;
 }
 

@@ -1,5 +1,5 @@
 /* A device that is lost, beside one that is not. MC_ADAPTERS names the victim first. */
-#include "../conformance/fixture.h"
+#include "fixture.h"
 
 #ifdef HAS_OPENCL
 #include "../opencl/interposer.h"

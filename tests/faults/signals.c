@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../conformance/fixture.h"
+#include "fixture.h"
 
 #define BAD_ADDRESS ((uint32_t *)0x1230)
 

@@ -26,11 +26,9 @@ if(NOT TARGET Criterion::Criterion)
   return()
 endif()
 
-mc_add_criterion_program(layers_tests
-  handles.c memory.c mistakes.c processes.c ../conformance/fixture.c ../conformance/scratch.c)
-target_include_directories(layers_tests PRIVATE ../conformance)
+mc_add_criterion_program(layers_tests handles.c memory.c mistakes.c processes.c)
 target_compile_definitions(layers_tests PRIVATE SCENES="$<TARGET_FILE:layers_scenes>")
-target_link_libraries(layers_tests PRIVATE mc::loader)
+target_link_libraries(layers_tests PRIVATE test_fixture)
 add_dependencies(layers_tests layers_scenes)
 mc_add_criterion_test(layers.native_cpu layers_tests ${MC_ON_native_cpu})
 

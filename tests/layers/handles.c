@@ -1,5 +1,4 @@
 /* validate: stale and foreign handles, and objects of different devices. */
-#include <string.h>
 
 #include "mistakes.h"
 

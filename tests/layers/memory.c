@@ -1,6 +1,4 @@
 /* validate: calls that leave their blocks, and guards. */
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "mistakes.h"

@@ -12,15 +12,14 @@
 
 #define ALL "validate,leaks,trace"
 
-static void enter_scratch(void)
+static void trace_into_scratch(void)
 {
-    open_scratch();
-    cr_assert_eq(chdir(scratch), 0);
+    enter_scratch();
     setenv("MC_TRACE_FILE", "t.csv", 1);
 }
 
-TestSuite(leaks, .init = enter_scratch, .fini = close_scratch);
-TestSuite(trace, .init = enter_scratch, .fini = close_scratch);
+TestSuite(leaks, .init = trace_into_scratch, .fini = close_scratch);
+TestSuite(trace, .init = trace_into_scratch, .fini = close_scratch);
 
 static char printed[16384];
 

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../conformance/fixture.h"
+#include "fixture.h"
 
 SUITE(limits);
 

@@ -10,7 +10,7 @@ SUITE(discovery);
 
 static void expect_refused(const char *name, const char *reason)
 {
-    mc_adapter_info info = info_of(adapter_path(sandbox, name));
+    mc_adapter_info info = info_of(adapter_path(scratch, name));
     cr_assert_str_eq(info.name, name);
     cr_assert_eq(info.state, MC_ADAPTER_REFUSED, "%s", name);
     cr_assert_eq(info.device_count, 0);
@@ -20,14 +20,14 @@ static void expect_refused(const char *name, const char *reason)
 Test(discovery, files_that_are_no_adapters_are_refused_with_a_reason)
 {
     const char *good = add_fake("good", "devices=c");
-    copy_file(TEXT_FILE, adapter_path(sandbox, "text"), 200);
-    copy_file(TEXT_FILE, adapter_path(sandbox, "empty"), 0);
-    copy_file(NO_ADAPTER, adapter_path(sandbox, "library"), file_size(NO_ADAPTER));
-    copy_file("/proc/self/exe", adapter_path(sandbox, "program"), file_size("/proc/self/exe"));
-    cr_assert_eq(mkdir(adapter_path(sandbox, "folder"), 0700), 0);
-    cr_assert_eq(mkfifo(adapter_path(sandbox, "pipe"), 0600), 0);
-    cr_assert_eq(symlink("nowhere", adapter_path(sandbox, "dangling")), 0);
-    cr_assert_eq(symlink(good, adapter_path(sandbox, "twin")), 0);
+    copy_file(TEXT_FILE, adapter_path(scratch, "text"), 200);
+    copy_file(TEXT_FILE, adapter_path(scratch, "empty"), 0);
+    copy_file(NO_ADAPTER, adapter_path(scratch, "library"), file_size(NO_ADAPTER));
+    copy_file("/proc/self/exe", adapter_path(scratch, "program"), file_size("/proc/self/exe"));
+    cr_assert_eq(mkdir(adapter_path(scratch, "folder"), 0700), 0);
+    cr_assert_eq(mkfifo(adapter_path(scratch, "pipe"), 0600), 0);
+    cr_assert_eq(symlink("nowhere", adapter_path(scratch, "dangling")), 0);
+    cr_assert_eq(symlink(good, adapter_path(scratch, "twin")), 0);
 
     cr_assert_str_eq(device_names(), "good:0");
     expect_refused("text", "not a shared library");
@@ -48,7 +48,7 @@ Test(discovery, a_library_cut_anywhere_is_refused)
     const size_t count = sizeof sizes / sizeof *sizes;
     add_fake("good", "devices=c");
     for (size_t i = 0; i < count; i++)
-        copy_file(FAKE_ADAPTER, adapter_path(sandbox, text_of("cut%zu", i)), sizes[i]);
+        copy_file(FAKE_ADAPTER, adapter_path(scratch, text_of("cut%zu", i)), sizes[i]);
     cr_assert_str_eq(device_names(), "good:0");
     for (size_t i = 0; i < count; i++)
         expect_refused(text_of("cut%zu", i), "truncated");
@@ -70,7 +70,7 @@ Test(discovery, bad_tables_and_failed_starts_are_refused_with_a_reason)
     cr_assert_str_empty(mc_last_error());
     for (size_t i = 0; i < count; i++)
         expect_refused(faults[i][0], faults[i][1]);
-    cr_assert_eq(starts_of(adapter_path(sandbox, "version_2")), 0);
+    cr_assert_eq(starts_of(adapter_path(scratch, "version_2")), 0);
 }
 
 Test(discovery, the_first_usable_file_of_a_name_hides_later_ones)
@@ -80,7 +80,7 @@ Test(discovery, the_first_usable_file_of_a_name_hides_later_ones)
     const char *first = add_fake_in(make_folder("b"), "good");
     const char *second = add_fake_in(make_folder("c"), "good");
     setenv("MC_ADAPTER_PATH",
-           text_of("%s/none:%s/a:%s/b/:%s/c:%s/b", sandbox, sandbox, sandbox, sandbox, sandbox), 1);
+           text_of("%s/none:%s/a:%s/b/:%s/c:%s/b", scratch, scratch, scratch, scratch, scratch), 1);
 
     size_t count;
     cr_assert_eq(mc_adapter_list(NULL, 0, &count), MC_OK);
@@ -95,9 +95,9 @@ Test(discovery, the_first_usable_file_of_a_name_hides_later_ones)
 Test(discovery, links_and_leftovers_of_an_adapter_are_not_listed)
 {
     const char *good = add_fake("good", "devices=c");
-    cr_assert_eq(symlink(good, text_of("%s/libmc_adapter_good.so", sandbox)), 0);
+    cr_assert_eq(symlink(good, text_of("%s/libmc_adapter_good.so", scratch)), 0);
     copy_file(good, text_of("%s.dpkg-new", good), file_size(good));
-    copy_file(good, text_of("%s/libmc_adapter_unversioned.so", sandbox), file_size(good));
+    copy_file(good, text_of("%s/libmc_adapter_unversioned.so", scratch), file_size(good));
     size_t count;
     cr_assert_eq(mc_adapter_list(NULL, 0, &count), MC_OK);
     cr_assert_eq(count, 2);
@@ -108,7 +108,7 @@ Test(discovery, the_current_directory_is_never_searched)
 {
     add_fake("planted", "crash");
     add_fake_in(make_folder("below"), "good");
-    cr_assert_eq(chdir(sandbox), 0);
+    cr_assert_eq(chdir(scratch), 0);
     setenv("MC_ADAPTER_PATH", ":.::./:below/..:below: :", 1);
     cr_assert_str_eq(device_names(), "good:0");
 }
@@ -122,7 +122,7 @@ Test(discovery, a_bad_setting_is_an_error_and_no_reason_to_take_another_device)
         FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT, "FAKE_SPEED is no number");
     setenv("FAKE_CORRECTED", "yes", 1);
     cr_assert_str_eq(device_names(), "native_cpu:0 opencl:0");
-    cr_assert_str_eq(info_of(adapter_path(sandbox, "native_cpu")).reason, "device 1 is unusable");
+    cr_assert_str_eq(info_of(adapter_path(scratch, "native_cpu")).reason, "device 1 is unusable");
 }
 
 Test(discovery, a_driver_may_fork_or_call_back_while_it_starts)

@@ -1,13 +1,9 @@
 /* mc-info, run on fake adapters. */
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #ifdef HAVE_JSON
 #include <cjson/cJSON.h>
 #endif
 
+#include "command.h"
 #include "sandbox.h"
 
 SUITE(mc_info);
@@ -21,44 +17,26 @@ SUITE(mc_info);
 
 static const char *output, *errors;
 
-static int run_into(const char *output_path, const char *option)
-{
-    const char *errors_path = text_of("%s/errors", sandbox);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 1, output_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_addopen(&actions, 2, errors_path, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    setenv("LD_LIBRARY_PATH", LONE_LOADER_DIR, 1);
-
-    pid_t child;
-    int status;
-    char *arguments[] = {MC_INFO, (char *)option, NULL};
-    cr_assert_eq(posix_spawn(&child, MC_INFO, &actions, NULL, arguments, environ), 0);
-    posix_spawn_file_actions_destroy(&actions);
-    cr_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
-    errors = read_file(errors_path);
-    return WEXITSTATUS(status);
-}
-
 static int run(const char *option)
 {
-    const char *path = text_of("%s/output", sandbox);
-    int status = run_into(path, option);
-    output = read_file(path);
-    return status;
+    setenv("LD_LIBRARY_PATH", LONE_LOADER_DIR, 1);
+    const command_result *result = RUN_COMMAND(NULL, MC_INFO, option);
+    output = result->output;
+    errors = result->errors;
+    return result->exit_code;
 }
 
 Test(mc_info, lists_adapters_with_their_reasons_and_devices_with_their_capabilities)
 {
     add_workstation();
-    copy_file(TEXT_FILE, adapter_path(sandbox, "text"), 200);
+    copy_file(TEXT_FILE, adapter_path(scratch, "text"), 200);
     setenv("MC_ADAPTERS", "cuda:1;*;!opencl", 1);
     cr_assert_eq(run(NULL), 0);
     cr_assert_str_empty(errors);
     CONTAINS(output, "cuda: loaded, 2 devices");
     CONTAINS(output, "opencl: deselected");
     CONTAINS(output, text_of("text: refused\n    %s\n    it is not a shared library",
-                             adapter_path(sandbox, "text")));
+                             adapter_path(scratch, "text")));
     CONTAINS(output, "memory              8 PiB");
     CONTAINS(output, "build             yes");
     CONTAINS(output, "capture           no: it is a fake");
@@ -95,7 +73,7 @@ Test(mc_info, options_open_no_adapter)
     cr_assert_eq(run("--nonsense"), 2);
     CONTAINS(errors, "--nonsense");
     cr_assert_eq(run("extra"), 2);
-    cr_assert_eq(run_into("/dev/full", "--help"), 1);
+    cr_assert_eq(RUN_COMMAND(NULL, "sh", "-c", "\"$0\" --help >/dev/full", MC_INFO)->exit_code, 1);
 }
 
 #ifdef HAVE_JSON

@@ -100,10 +100,10 @@ static bool discover_and_fail(const void *log_path)
 
 static const char *log_at(const char *level)
 {
-    const char *path = text_of("%s/log", sandbox);
+    const char *path = text_of("%s/log", scratch);
     if (level) setenv("MC_LOG", level, 1);
     in_child(discover_and_fail, path);
-    return read_file(path);
+    return file_text(path);
 }
 
 Test(messages, the_log_is_silent_until_asked_for)

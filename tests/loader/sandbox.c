@@ -2,35 +2,19 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-char sandbox[PATH_MAX];
-
 void open_sandbox(void)
 {
-    char pattern[] = SANDBOX_PARENT "/sandbox XXXXXX";
-    cr_assert(mkdtemp(pattern) && realpath(pattern, sandbox));
-    setenv("MC_ADAPTER_PATH", sandbox, 1);
+    open_scratch_like(SANDBOX_PARENT "/sandbox XXXXXX");
+    setenv("MC_ADAPTER_PATH", scratch, 1);
     unsetenv("MC_ADAPTERS");
     unsetenv("MC_LAYERS");
     unsetenv("MC_LOG");
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
-void close_sandbox(void)
-{
-    nftw(sandbox, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *text_of(const char *format, ...)
@@ -48,7 +32,7 @@ const char *text_of(const char *format, ...)
 
 const char *make_folder(const char *name)
 {
-    const char *path = text_of("%s/%s", sandbox, name);
+    const char *path = text_of("%s/%s", scratch, name);
     cr_assert_eq(mkdir(path, 0700), 0);
     return path;
 }
@@ -84,7 +68,7 @@ const char *add_fake_in(const char *folder, const char *name)
 const char *add_fake(const char *name, const char *settings)
 {
     setenv(text_of("FAKE_%s", name), settings, 1);
-    return add_fake_in(sandbox, name);
+    return add_fake_in(scratch, name);
 }
 
 void add_workstation(void)
@@ -140,14 +124,4 @@ void in_child(bool (*body)(const void *data), const void *data)
     int status = -1;
     cr_assert_eq(waitpid(child, &status, 0), child);
     cr_assert_eq(status, 0, "the child ended with status %#x", status);
-}
-
-const char *read_file(const char *path)
-{
-    static char contents[1 << 16];
-    int file = open(path, O_RDONLY);
-    ssize_t length = read(file, contents, sizeof contents);
-    close(file);
-    cr_assert(length >= 0 && (size_t)length < sizeof contents, "%s", path);
-    return text_of("%.*s", (int)length, contents);
 }

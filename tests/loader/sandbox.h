@@ -9,8 +9,10 @@
 #include <criterion/criterion.h>
 
 #include "fake_adapter.h"
+#include "files.h"
+#include "scratch.h"
 
-#define SUITE(name) TestSuite(name, .init = open_sandbox, .fini = close_sandbox)
+#define SUITE(name) TestSuite(name, .init = open_sandbox, .fini = close_scratch)
 
 #define CONTAINS(text, part) \
     cr_assert(strstr(text, part), "\"%s\" is not in \"%s\"", (const char *)(part), text)
@@ -21,10 +23,7 @@
         CONTAINS(mc_last_error(), part); \
     } while (0)
 
-extern char sandbox[];
-
 void open_sandbox(void);
-void close_sandbox(void);
 
 /* Formatted text that lives until the test ends. */
 __attribute__((format(printf, 1, 2))) const char *text_of(const char *format, ...);
@@ -32,7 +31,6 @@ __attribute__((format(printf, 1, 2))) const char *text_of(const char *format, ..
 const char *make_folder(const char *name);
 const char *adapter_path(const char *folder, const char *name);
 size_t file_size(const char *path);
-const char *read_file(const char *path);
 void copy_file(const char *from, const char *to, size_t size);
 
 /* These copy the fake adapter and give its path; fake_adapter.c lists the settings. */

@@ -91,7 +91,7 @@ Test(selection, errors_name_the_bad_word_and_the_valid_ones_and_change_nothing)
         CONTAINS(mc_last_error(), examples[i][2]);
         cr_assert_null(device);
     }
-    cr_assert_eq(starts_of(adapter_path(sandbox, "cuda")), -1);
+    cr_assert_eq(starts_of(adapter_path(scratch, "cuda")), -1);
     unsetenv("MC_ADAPTERS");
     cr_assert_str_eq(device_names(), EVERYTHING);
 }
@@ -132,7 +132,7 @@ Test(selection, a_path_names_an_adapter_anywhere_and_keeps_its_case)
     add_workstation();
     setenv("FAKE_Mine", "devices=cg", 1);
     const char *mine = add_fake_in(make_folder("My: folder"), "Mine");
-    const char *cuda = adapter_path(sandbox, "cuda");
+    const char *cuda = adapter_path(scratch, "cuda");
     setenv("MC_ADAPTERS", text_of(" %s :0,%s:1;cuda;%s", mine, cuda, mine), 1);
     cr_assert_str_eq(device_names(), "Mine:0 cuda:1 cuda:0 Mine:1");
     cr_assert_eq(starts_of(mine), 1);

@@ -24,7 +24,7 @@ if(TARGET Criterion::Criterion)
   set(adapter ${PROJECT_SOURCE_DIR}/adapters/native_cpu)
   mc_add_criterion_program(native_cpu_tests
     barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
-    ../conformance/fixture.c ../conformance/scratch.c ${adapter}/machine.c)
+    ${adapter}/machine.c)
   target_sources(native_cpu_tests PRIVATE
     algorithms.c algorithms_fold.c algorithms_histogram.c algorithms_segments.c
     algorithms_select.c)
@@ -37,13 +37,13 @@ if(TARGET Criterion::Criterion)
         "$<FILTER:$<TARGET_OBJECTS:mc_native_cpu_${path}>,INCLUDE,/words(32|64)_path>")
     endforeach()
   endif()
-  target_include_directories(native_cpu_tests PRIVATE ../conformance ${adapter})
+  target_include_directories(native_cpu_tests PRIVATE ${adapter})
   target_compile_definitions(native_cpu_tests PRIVATE
     CPU_MACHINE_ROOT="." C_COMPILER="${CMAKE_C_COMPILER}")
   if(MC_SANITIZE)
     target_compile_definitions(native_cpu_tests PRIVATE SANITIZED)
   endif()
-  target_link_libraries(native_cpu_tests PRIVATE mc::loader m)
+  target_link_libraries(native_cpu_tests PRIVATE test_fixture m)
   add_dependencies(native_cpu_tests mc_adapter_native_cpu)
   mc_add_criterion_test(native_cpu native_cpu_tests ${MC_ON_native_cpu})
 endif()

@@ -43,7 +43,7 @@ static void expect_refusal(const char *source, mc_status status, const char *tex
 /* Makes CC a shell script. */
 static void use_script(const char *text)
 {
-    put_file("my compiler", text);
+    write_file("my compiler", text);
     setenv("CC", in_scratch("%s/my compiler"), 1);
 }
 

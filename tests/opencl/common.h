@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "../conformance/fixture.h"
+#include "fixture.h"
 #include "interposer.h"
 
 #define CL(call) cr_assert_eq(call, CL_SUCCESS)

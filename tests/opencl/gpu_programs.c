@@ -1,12 +1,9 @@
 /* The programs that a GPU's driver would be given go to clang's GPU back ends instead, which show
  * how much local memory each kernel takes, and what the atomics become. */
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "command.h"
 #include "common.h"
 
 #define NVIDIA "--target=nvptx64-nvidia-nvcl", "-cl-std=CL1.2", "-D__NV_CL_C_VERSION=120"
@@ -15,37 +12,26 @@
 
 enum { FEW = 1000, MANY = 20000, LOCAL_BYTES = 32 << 10 };
 
-static int source_file = -1;
+static FILE *source_file;
 
 static void keep_source(cl_uint count, const char **texts)
 {
-    close(source_file);
-    source_file = memfd_create("source", MFD_CLOEXEC);
+    if (source_file) fclose(source_file);
+    source_file = tmpfile();
+    cr_assert(source_file);
     for (cl_uint i = 0; i < count; i++)
-        cr_assert_geq(dprintf(source_file, "%s", texts[i]), 0);
+        cr_assert_geq(fputs(texts[i], source_file), 0);
 }
 
 /* Gives clang's output for the latest source. It lives until the next call. */
-#define COMPILE(...) compile((char *[]){CLANG, "-xcl", "-S", "-w", "-o-", __VA_ARGS__, "-", NULL})
+#define COMPILE(...) \
+    output_of(RUN_COMMAND(source_file, CLANG, "-xcl", "-S", "-w", "-o-", __VA_ARGS__, "-"))
 
-static const char *compile(char **command)
+static const char *output_of(const command_result *clang)
 {
-    static char *text;
-    static size_t capacity;
-    pid_t child;
-    int outcome;
-    FILE *output = tmpfile();
-    posix_spawn_file_actions_t files;
-    lseek(source_file, 0, SEEK_SET);
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, source_file, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, fileno(output), STDOUT_FILENO);
-    cr_assert_eq(posix_spawn(&child, CLANG, &files, NULL, command, environ), 0);
-    posix_spawn_file_actions_destroy(&files);
-    cr_assert(waitpid(child, &outcome, 0) == child && outcome == 0, "clang refused a program");
-    cr_assert(fseek(output, 0, SEEK_SET) == 0 && getdelim(&text, &capacity, '\0', output) > 0);
-    cr_assert_eq(fclose(output), 0);
-    return text;
+    cr_assert(clang->exit_code == 0 && *clang->output, "clang refused a program: %s",
+              clang->errors);
+    return clang->output;
 }
 
 /* In PTX a kernel's local variables are declared after its name, as arrays or as single words. */

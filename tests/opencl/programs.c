@@ -1,9 +1,9 @@
 /* What reaches the driver's compiler. A program that fails to build is never cached. */
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "common.h"
+#include "files.h"
+#include "scratch.h"
 
 TestSuite(programs, .fini = close_device);
 
@@ -40,18 +40,15 @@ Test(programs, the_caller_s_choice_of_language_stands)
 
 Test(programs, macros_and_folders_may_hold_spaces, .init = open_device)
 {
-    char folder[] = "/tmp/mc opencl XXXXXX", header[64], options[256];
-    cr_assert_not_null(mkdtemp(folder));
-    (void)snprintf(header, sizeof header, "%s/base.h", folder);
-    FILE *file = fopen(header, "w");
-    cr_assert(file && fputs("#define BASE 1000\n", file) >= 0 && fclose(file) == 0);
-    (void)snprintf(options, sizeof options,
-                   "-I'%s' '-DSUM=20 + 10' -D ONE '-DTEXT=\"a b\"' -DGONE -UGONE", folder);
+    open_scratch_like("/tmp/mc opencl XXXXXX");
+    write_file(in_scratch("%s/base.h"), "#define BASE 1000\n");
+    const char *options =
+        in_scratch("-I'%s' '-DSUM=20 + 10' -D ONE '-DTEXT=\"a b\"' -DGONE -UGONE");
     mc_program *program = build("#include <mc/kernel.h>\n#include <base.h>\n#ifndef GONE\n"
                                 "MC_KERNEL void put(MC_GLOBAL uint32_t *to)\n"
                                 "{ *to = BASE + SUM + ONE + 100 * sizeof TEXT; }\n#endif\n",
                                 options);
-    cr_assert(unlink(header) == 0 && rmdir(folder) == 0);
+    close_scratch();
     void *result = device_block(4);
     OK(MC_LAUNCH(queue, kernel_of(program, "put"), 1, 1, result));
     cr_assert_eq(word_at(result), 1431);

@@ -5,7 +5,7 @@
 
 static const char events[] = TRACES "/events.csv", lifetimes[] = TRACES "/lifetimes.csv";
 
-TestSuite(command, .init = enter_scratch, .fini = leave_scratch);
+TestSuite(command, .init = enter_scratch, .fini = close_scratch);
 
 Test(command, the_text_says_what_held_the_memory)
 {

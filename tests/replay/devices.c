@@ -6,7 +6,7 @@
 
 static const char events[] = TRACES "/events.csv";
 
-TestSuite(devices, .init = enter_scratch, .fini = leave_scratch);
+TestSuite(devices, .init = enter_scratch, .fini = close_scratch);
 
 static const outcome *replay_whole(const char *path, const char *limit)
 {

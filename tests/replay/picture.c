@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-TestSuite(picture, .init = enter_scratch, .fini = leave_scratch);
+TestSuite(picture, .init = enter_scratch, .fini = close_scratch);
 
 static const char *query(const char *xpath)
 {

@@ -1,15 +1,11 @@
 #include "support.h"
 
 #include <ctype.h>
-#include <fcntl.h>
-#include <ftw.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#include "command.h"
 
 static trace latest;
-static char scratch[] = "/tmp/mc-replay-XXXXXX";
 
 const trace *read_bytes(const char *bytes, size_t size)
 {
@@ -34,30 +30,6 @@ const char *refusal_of(const char *text)
     return latest.error;
 }
 
-static void load(const char *path, char **text)
-{
-    FILE *file = fopen(path, "re");
-    cr_assert(file, "cannot open %s", path);
-    free(*text);
-    *text = NULL;
-    size_t capacity = 0;
-    if (getdelim(text, &capacity, '\0', file) < 0) **text = '\0';
-    fclose(file);
-}
-
-const char *file_text(const char *path)
-{
-    static char *text;
-    load(path, &text);
-    return text;
-}
-
-void write_file(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "we");
-    cr_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
-}
-
 const public_trace public_traces[] = {
     {"transformer-train-128", 6526, 5303480324},
     {"transformer-train-512", 7591, 10716528648},
@@ -77,41 +49,13 @@ const char *public_path(const public_trace *which)
     return path;
 }
 
-void enter_scratch(void)
-{
-    cr_assert(mkdtemp(scratch) && chdir(scratch) == 0);
-}
-
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-    (void)about, (void)kind, (void)place;
-    return remove(path);
-}
-
-void leave_scratch(void)
-{
-    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
 const outcome *run_program(const char *const *arguments)
 {
     static outcome result;
-    posix_spawn_file_actions_t actions;
-    int flags = O_WRONLY | O_CREAT | O_TRUNC, status;
-    pid_t child;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "output", flags, 0600);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "errors", flags, 0600);
-    cr_assert_eq(posix_spawnp(&child, *arguments, &actions, NULL, (char **)arguments, environ), 0,
-                 "cannot run %s", *arguments);
-    posix_spawn_file_actions_destroy(&actions);
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    load("output", &result.output);
-    load("errors", &result.errors);
-    cr_assert(WIFEXITED(status), "%s was killed: %s", *arguments, result.errors);
-    result.status = WEXITSTATUS(status);
+    const command_result *done = run_command(NULL, arguments);
     cJSON_Delete(result.json);
-    result.json = cJSON_ParseWithOpts(result.output, NULL, true);
+    result = (outcome){done->exit_code, done->output, done->errors,
+                       cJSON_ParseWithOpts(done->output, NULL, true)};
     return &result;
 }
 

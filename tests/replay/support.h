@@ -6,6 +6,8 @@
 #include <cjson/cJSON.h>
 #include <criterion/criterion.h>
 
+#include "files.h"
+#include "scratch.h"
 #include "trace/trace.h"
 
 #define LOG_HEADER "Thread,Time,Action,Pointer,Size,Stream\n"
@@ -22,9 +24,6 @@ const trace *read_bytes(const char *bytes, size_t size); /* NULL if refused */
 const trace *read_text(const char *text);                /* must be accepted */
 const char *refusal_of(const char *text); /* must be refused; NULL for the last bytes */
 
-const char *file_text(const char *path);
-void write_file(const char *path, const char *text);
-
 typedef struct {
     const char *name;
     uint64_t allocations, peak_live_bytes;
@@ -33,10 +32,6 @@ typedef struct {
 /* Ends with a NULL name. Asking for a path skips the test if MC_DATA_DIR is not set. */
 extern const public_trace public_traces[];
 const char *public_path(const public_trace *which);
-
-/* A suite's fixtures, for a new working directory. */
-void enter_scratch(void);
-void leave_scratch(void);
 
 typedef struct {
     int status;

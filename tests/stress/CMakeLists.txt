@@ -8,7 +8,7 @@ endfunction()
 # add_stress(NAME DEVICE...) builds NAME.c, and runs it on each of the test devices that is built.
 function(add_stress name)
   add_executable(stress_${name} ${name}.c)
-  target_link_libraries(stress_${name} PRIVATE mc_bench)
+  target_link_libraries(stress_${name} PRIVATE mc_bench test_support)
   mc_calm_forks(stress_${name})
   foreach(device IN LISTS ARGN)
     # ThreadSanitizer cannot see how an OpenCL runtime orders its threads.

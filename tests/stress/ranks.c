@@ -1,5 +1,4 @@
 /* Processes that build the same program at the same moment, as the ranks of an MPI job do. */
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "files.h"
+#include "scratch.h"
 #include "stress.h"
 
 enum { RANKS = 6 };
@@ -14,19 +15,7 @@ enum { RANKS = 6 };
 static const char source[] = "#include <mc/kernel.h>\n"
                              "MC_KERNEL void answer(MC_GLOBAL int *out) { *out = 42; }\n";
 
-static char folder[] = "/tmp/mc-ranks-XXXXXX";
 static pthread_barrier_t *start_line;
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
 
 static void be_a_rank(const char *options)
 {
@@ -91,7 +80,7 @@ static void make_start_line(void)
 
 int main(void)
 {
-    BENCH_CHECK(mkdtemp(folder) && chdir(folder) == 0);
+    enter_scratch();
     setenv("MC_LOG", "debug", 1);
     setenv("MC_CACHE_DIR", "kernels", 1);
     setenv("POCL_CACHE_DIR", "./pocl", 1);
@@ -102,6 +91,6 @@ int main(void)
     BENCH_CHECK(run_job(NULL) == 0);
     BENCH_CHECK(run_job("-Inowhere") == RANKS); /* which our cache skips */
     BENCH_CHECK(count_pocl_programs() <= 2);
-    remove_tree(folder);
+    close_scratch();
     return 0;
 }

@@ -1,6 +1,5 @@
 /* Runs the errands on threads that come and go, and on one that stays, and fails if the process
  * grows. No pool is trimmed meanwhile. */
-#include <dirent.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "errands.h"
+#include "files.h"
 
 enum { THREADS = 8, ERRANDS = 20, SAMPLES = 20, LEAST_ROUNDS = 5, WARM_SECONDS = 600 };
 
@@ -33,25 +33,14 @@ static uint64_t reserved_kib(void)
     return figure(pool, MC_POOL_RESERVED_BYTES) >> 10;
 }
 
-static uint64_t count_files(const char *path)
-{
-    uint64_t count = 0;
-    DIR *folder = opendir(path);
-    BENCH_CHECK(folder);
-    for (const struct dirent *file; (file = readdir(folder));)
-        count += file->d_name[0] != '.';
-    closedir(folder);
-    return count;
-}
-
 static uint64_t descriptors(void)
 {
-    return count_files("/proc/self/fd");
+    return count_entries("/proc/self/fd");
 }
 
 static uint64_t threads(void)
 {
-    return count_files("/proc/self/task");
+    return count_entries("/proc/self/task");
 }
 
 static uint64_t mappings(void)

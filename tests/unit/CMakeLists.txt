@@ -1,12 +1,11 @@
 if(TARGET Criterion::Criterion)
-  mc_add_criterion_program(unit
-    cache.c options.c scanner.c services.c ../conformance/scratch.c)
+  mc_add_criterion_program(unit cache.c options.c scanner.c services.c)
   target_link_libraries(unit PRIVATE mc_kit)
   mc_add_criterion_test(unit unit)
 
   if(cuda_simulated IN_LIST MC_TEST_DEVICES)
-    mc_add_criterion_program(driver_faults driver_faults.c ../conformance/fixture.c)
-    target_link_libraries(driver_faults PRIVATE mc::loader mc_doubles_cuda)
+    mc_add_criterion_program(driver_faults driver_faults.c)
+    target_link_libraries(driver_faults PRIVATE test_fixture mc_doubles_cuda)
     mc_needs_devices(driver_faults cuda_simulated)
     mc_add_criterion_test(unit.driver_faults driver_faults ${MC_ON_cuda_simulated})
   endif()

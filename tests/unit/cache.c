@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "../conformance/scratch.h"
 #include "program/cache.h"
+#include "scratch.h"
 
 static void set_up(void)
 {

@@ -1,6 +1,6 @@
 /* The kit's recovery when a driver call fails, shown on the simulated CUDA driver. */
-#include "../conformance/fixture.h"
 #include "../doubles/control.h"
+#include "fixture.h"
 
 SUITE(driver_faults);
 

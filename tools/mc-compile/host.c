@@ -1,7 +1,5 @@
 #include "host.h"
 
-#include <stdio.h>
-
 bool host_is_verbose;
 
 static kit_buffer cause;

@@ -1,7 +1,6 @@
 /* The adapter's search for NVRTC and its use of it, with the real library and no driver. */
 #include <dlfcn.h>
 #include <elf.h>
-#include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,34 +11,24 @@
 #include <criterion/criterion.h>
 
 #include "nvrtc_library.h"
+#include "scratch.h"
 
 /* No machine has this version, so the search finds only what a test has planted under that name. */
 enum { FUTURE_MAJOR = 40 };
 
-static char prefix[] = "/tmp/mc nvrtc [*]-XXXXXX";
+static const char *const prefix = scratch;
 static nvrtc_library nvrtc;
 
 static void make_prefix(void)
 {
-    cr_assert_not_null(mkdtemp(prefix));
+    open_scratch_like("/tmp/mc nvrtc [*]-XXXXXX");
     const char *const variables[] = {"MC_NVRTC", "CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV",
                                      "CONDA_PREFIX"};
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         unsetenv(variables[i]);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-static void remove_prefix(void)
-{
-    nftw(prefix, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-TestSuite(search, .init = make_prefix, .fini = remove_prefix);
+TestSuite(search, .init = make_prefix, .fini = close_scratch);
 
 /* Links a file into a folder under the prefix, and gives its path. */
 static const char *plant(const char *file, const char *folder, const char *name)

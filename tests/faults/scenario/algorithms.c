@@ -1,7 +1,6 @@
 /* Each device-wide algorithm, on pool blocks of just the size that it needs. After its failures it
  * must leave all arrays as an undisturbed call does. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "scenario.h"
 
