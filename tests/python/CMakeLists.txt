@@ -39,6 +39,7 @@ endfunction()
 set(pytest -m pytest --quiet -p no:cacheprovider)
 add_python_test(module
   RUN ${pytest} test_algorithms.py test_arrays.py test_devices.py test_numpy_handler.py)
+add_python_test(every_type SLOW RUN ${pytest} test_every_type.py)
 add_python_test(bench RUN bench.py --quick)
 
 # Parts of NumPy's own suite, with its arrays from the pool.

@@ -107,6 +107,7 @@ def test_select():
     check(mc.select(put(ROWS), put(FLAGS)), ROWS[FLAGS])
     check(mc.select(put(ROWS), put(FLAGS & False)), ROWS[:0])
     check(mc.select(put(ROWS[:0]), put(FLAGS[:0])), ROWS[:0])
+    check(mc.select(put(ROWS[:, :0]), put(FLAGS)), ROWS[FLAGS, :0])
 
 
 def test_select_by_body():
@@ -137,6 +138,10 @@ def test_histogram_bounds_that_the_type_cannot_hold():
     samples = NUMBERS.astype(np.uint8)
     check(mc.histogram_even(put(samples), 256, 0, 256), np.bincount(samples, minlength=256))
     check(mc.histogram_range(put(np.arange(4, dtype=np.int32)), [0.5, 1.5, 9]), np.array([1, 2]))
+    large = np.array([-1, 0, 2**60, 2**60 + 1])
+    check(mc.histogram_range(put(large), [-0.5, 2**60 + 1, 2**61]), np.array([2, 1]))
+    check(mc.histogram_even(put(np.arange(4)), 2, -0.5, 2.5), np.array([1, 2]))
+    check(mc.histogram_range(put(np.arange(4)), [-np.inf, 1, np.inf]), np.array([1, 3]))
 
 
 def test_transforms():

@@ -2,9 +2,11 @@
 
 import ctypes
 import gc
+import pickle
 import sys
 import threading
 import types
+import weakref
 
 import mc_runtime as mc
 import numpy as np
@@ -80,8 +82,8 @@ REFUSED = [
     (TypeError, "bool", lambda: mc.scan(BASE > 0, out=BASE > 0)),
     (ValueError, "cannot hold", lambda: mc.reduce(BASE, dtype="int8")),
     (ValueError, "op is", lambda: mc.reduce(BASE, "mean")),
-    (ValueError, "one dimension", lambda: mc.sort(BASE.reshape(4, 6))),
-    (ValueError, "one dimension", lambda: mc.scan(np.array(1))),
+    (ValueError, "1 dimension", lambda: mc.sort(BASE.reshape(4, 6))),
+    (ValueError, "1 dimension", lambda: mc.scan(np.array(1))),
     (ValueError, "24 items", lambda: mc.scan(BASE, keys=BASE[1:])),
     (ValueError, "23 rows", lambda: mc.select(BASE, BASE[1:] > 0)),
     (ValueError, "24 rows", lambda: mc.sort_pairs(BASE, np.array(1))),
@@ -102,7 +104,9 @@ REFUSED = [
     (TypeError, "merged", lambda: mc.merge(BASE, BASE.astype(np.float32))),
     (ValueError, "bins", lambda: mc.histogram_even(BASE, 0, 0, 9)),
     (ValueError, "less than", lambda: mc.histogram_even(BASE, 2, 9, 0)),
-    (ValueError, "cannot hold", lambda: mc.histogram_even(np.arange(3), 2, 0.5, 9)),
+    (ValueError, "equal compares", lambda: mc.scan(BASE, equal="return 1;")),
+    (ValueError, "op is", lambda: mc.reduce(BASE, ["sum"])),
+    (ValueError, "bit", lambda: mc.sort(BASE * 0, bits=(0, 33), out=BASE)),
     (ValueError, "channels", lambda: mc.histogram_channels(BASE, [[0, 1]] * 24)),
     (ValueError, "cannot hold", lambda: mc.scan(BASE, initial=0.5)),
     (ValueError, "null", lambda: mc.select(BASE, "return 1;\0")),
@@ -153,6 +157,34 @@ def test_inputs_are_given_back():
     assert sys.getrefcount(array) == references
 
 
+def test_offsets_are_not_overwritten():
+    offsets = np.array([0, 2, 3])
+    with pytest.raises(ValueError, match="overlap"):
+        mc.sort(np.array([9, 8, 7]), offsets=offsets, out=offsets)
+    assert offsets.tolist() == [0, 2, 3]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "double", np.longlong, np.dtype("q"), np.intp, int])
+def test_spellings_of_types(dtype):
+    assert mc.reduce(BASE, dtype=dtype).dtype == dtype
+
+
+def test_arrays_that_only_look_plain():
+    subclass = BASE.view(type("Subclass", (np.ndarray,), {}))
+    for array in (subclass, pickle.loads(pickle.dumps(BASE)), BASE.astype(np.longlong)):
+        assert mc.select(array, BASE > 500).tolist() == BASE[BASE > 500].tolist()
+        assert mc.sort_pairs(BASE, array)[1].tolist() == sorted(BASE)
+
+
+def test_results_own_their_memory():
+    kept = mc.select(BASE, BASE > 500)
+    assert kept.flags.owndata and kept.flags.writeable
+    for make in (mc.sort, mc.scan, lambda x: mc.select(x, x > 500)):
+        result = weakref.ref(make(BASE))
+        assert result() is None
+
+
+@pytest.mark.skipif(np.__version__ < "2.1", reason="its from_dlpack cannot ask for a copy")
 def test_a_copy_is_made_only_when_asked_for():
     array = mc.to_device(BASE.reshape(2, 3, 4), mc.find_device("native_cpu"))
     assert array.tolist() == BASE.reshape(2, 3, 4).tolist()

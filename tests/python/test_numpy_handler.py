@@ -62,7 +62,8 @@ def test_zeros_stay_untouched(pool):
     assert pool.stats().live_blocks == len(arrays)
 
 
-def test_overcommitting_works_as_with_the_default_handler(run_python):
+@pytest.mark.parametrize("layers", ["", "validate"])
+def test_overcommitting_works_as_with_the_default_handler(run_python, layers):
     source = """
         import sys, numpy as np, mc_runtime as mc
         size = mc.find_device("native_cpu").total_bytes // 2
@@ -80,7 +81,37 @@ def test_overcommitting_works_as_with_the_default_handler(run_python):
         del arrays
         assert pool.stats().live_blocks == 1
     """
-    run_python(source)
+    run_python(source, MC_LAYERS=layers)
+
+
+def test_layers_have_nothing_to_report(run_python, tmp_path):
+    source = """
+        import concurrent.futures, numpy as np, mc_runtime as mc
+        mc.use_in_numpy()
+        x = np.zeros(12345) + np.zeros(1 << 20)[:12345]
+        x.resize(54321, refcheck=False)
+        kept = mc.select(mc.sort(x), x == 0)
+        with concurrent.futures.ThreadPoolExecutor(2, initializer=mc.use_in_numpy) as threads:
+            sorted_ones = list(threads.map(mc.sort, [x, x]))
+        there = mc.to_device(x, mc.find_device("native_cpu"))
+        lent = np.from_dlpack(there)
+    """
+    trace = tmp_path / "trace.csv"
+    run_python(source, MC_LAYERS="validate,leaks,trace", MC_TRACE_FILE=str(trace))
+    lines = trace.read_text()
+    assert ",98760," in lines and lines.count(",allocate,") == lines.count(",free,")
+
+
+def test_validate_reports_an_overflow_and_the_program_goes_on(run_python):
+    source = """
+        import ctypes, os, numpy as np, mc_runtime as mc
+        os.dup2(1, 2)
+        mc.use_in_numpy()
+        array = np.empty(100, np.uint8)
+        ctypes.memset(array.ctypes.data, 1, 101)
+        del array
+    """
+    assert "wrote past the end" in run_python(source, MC_LAYERS="validate")
 
 
 def test_memory_goes_back(pool):

@@ -6,7 +6,6 @@ Importing this starts no driver and imports no framework.
 from . import _native
 from ._arguments import Operator
 from ._array import Array
-from ._call import DLPackArray, to_device
 from ._cupy import record_stream, use_in_cupy
 from ._devices import Device, default_device, devices, find_device
 from ._errors import (
@@ -32,6 +31,7 @@ from ._reduce import (
     transform_reduce,
 )
 from ._select import partition, partition_three_way, select, unique_by_key, unique_consecutive
+from ._site import DLPackArray, to_device
 from ._sort import merge, merge_pairs, sort, sort_pairs, top_k, top_k_pairs
 from ._torch import torch_mem_pool, use_in_torch
 from ._transform import adjacent_difference, copy_batch, transform

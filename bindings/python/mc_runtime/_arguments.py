@@ -1,10 +1,11 @@
-"""Operators and orders, as the extension takes them."""
+"""Operators and orders, as the extension takes them, and checks that it leaves to the package."""
 
 from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
 from . import _values
+from ._native import Buffer
 
 MIN, MAX, CUSTOM = 1, 2, 3
 _BUILT_IN = {"sum": (0, None, None), "min": (MIN, None, None), "max": (MAX, None, None)}
@@ -24,7 +25,7 @@ Op: TypeAlias = Literal["sum", "min", "max"] | Operator
 def operator_for(op: Op, dtype: str) -> tuple[int, str | None, bytes | None]:
     if isinstance(op, Operator):
         return CUSTOM, op.body, _values.pack(dtype, [op.identity])
-    if op not in _BUILT_IN:
+    if not isinstance(op, str) or op not in _BUILT_IN:
         raise ValueError(f'op is "sum", "min", "max" or an Operator, not {op!r}')
     if dtype == "bool":
         raise TypeError("results of type bool need an Operator; give an integer dtype")
@@ -42,11 +43,25 @@ def accumulator(op: Op, items: str, dtype: object) -> str:
 
 def order_for(
     descending: bool, before: str | None, bits: tuple[int, int] | None
-) -> tuple[str | None, bool, int, int]:
+) -> tuple[str | None, int, int, int]:
     if before is not None and (descending or bits):
         raise ValueError("before is the whole order, and excludes descending and bits")
     if bits is None:
-        return before, bool(descending), 0, _ALL_BITS
+        return before, 1 if descending else 0, 0, _ALL_BITS
     if not 0 <= bits[0] <= bits[1] <= 64:
         raise ValueError(f"bits is a rising pair from 0 to the keys' width, not {bits}")
     return None, bool(descending), bits[0], bits[1]
+
+
+def overlap(written: list[Buffer], read: list[Buffer]) -> bool:
+    """Whether a written array shares a byte with any other."""
+    spans = [(each.address, each.nbytes, True) for each in written]
+    spans += [(each.address, each.nbytes, False) for each in read]
+    end_of_any = end_of_written = 0
+    for start, size, is_written in sorted(span for span in spans if span[1]):
+        if start < (end_of_any if is_written else end_of_written):
+            return True
+        end_of_any = max(end_of_any, start + size)
+        if is_written:
+            end_of_written = start + size
+    return False

@@ -15,6 +15,7 @@ from . import _native
 from ._array import Array, device_at
 from ._devices import Device, find_device, host_device
 from ._native import Buffer, Queue
+from ._numpy import numpy_api
 
 
 class Framework:
@@ -65,6 +66,7 @@ class _NumPy(Framework):
         self._numpy = numpy
         self._dtype = functools.cache(numpy.dtype)
         self._versioned = numpy.lib.NumpyVersion(numpy.__version__) >= "2.1.0"
+        _native.meet_numpy(numpy_api())
 
     def device_of(self, array: Any) -> Device:
         return host_device()

@@ -9,6 +9,13 @@ from ._devices import host_device
 from ._pool import Pool, byte_count
 
 
+def numpy_api() -> object:
+    """The capsule of NumPy's C functions."""
+    numpy = importlib.import_module("numpy")
+    core = "numpy.core" if numpy.__version__.startswith("1.") else "numpy._core"
+    return importlib.import_module(f"{core}._multiarray_umath")._ARRAY_API
+
+
 def use_in_numpy(enabled: bool = True, *, keep_bytes: int | None = None) -> Pool:
     """Makes NumPy take new arrays from a pool, or again from its own handler, and gives that pool.
 
@@ -17,9 +24,7 @@ def use_in_numpy(enabled: bool = True, *, keep_bytes: int | None = None) -> Pool
 
     The pool keeps as many idle bytes as are live, and `keep_bytes` more, at first 256 MiB.
     """
-    numpy = importlib.import_module("numpy")
-    core = "numpy.core" if numpy.__version__.startswith("1.") else "numpy._core"
-    api = importlib.import_module(f"{core}._multiarray_umath")._ARRAY_API
+    api = numpy_api()
     keep = -1 if keep_bytes is None else byte_count(keep_bytes)
     pool = Pool(_native.numpy_pool(host_device()._handle, keep))
     _native.set_numpy_handler(api, enabled)

@@ -6,16 +6,17 @@ from typing import Any
 
 from . import _native, _values
 from ._arguments import MAX, MIN, Op, accumulator, operator_for
-from ._call import ArrayT, Call, DLPackArray
+from ._native import begin
+from ._site import ArrayT, DLPackArray
 
 
 def reduce(array: DLPackArray, op: Op = "sum", *, dtype: object = None) -> Any:
     """Combines all items into one of `dtype`. Min and max skip NaNs; no items give the identity."""
-    call = Call(array)
+    call = begin(array)
     items = call.numbers(array)
     name = accumulator(op, items.dtype, dtype)
     result, out = call.output((), name)
-    _native.reduce(call.queue, *operator_for(op, name), items, out)
+    _native.reduce(call.queue, operator_for(op, name), items, out)
     return call.result(result)
 
 
@@ -28,17 +29,17 @@ def transform_reduce(
     data: DLPackArray | None = None,
 ) -> Any:
     """Reduces what `body` returns, as `dtype`, for each item `x` at position `i`."""
-    call = Call(array)
+    call = begin(array)
     items = call.numbers(array)
     name = accumulator(op, items.dtype, dtype)
     result, out = call.output((), name)
-    extra = call.read_optional(data)
-    _native.transform_reduce(call.queue, *operator_for(op, name), body, items, out, extra)
+    extra = None if data is None else call.read(data)
+    _native.transform_reduce(call.queue, operator_for(op, name), body, items, out, extra)
     return call.result(result)
 
 
 def _find_extreme(array: DLPackArray, kind: int) -> int:
-    call = Call(array)
+    call = begin(array)
     items = call.numbers(array)
     position = _native.find_extreme(call.queue, kind, items)
     if position == items.size:
@@ -60,12 +61,12 @@ def segmented_reduce(
     array: DLPackArray, offsets: DLPackArray, op: Op = "sum", *, dtype: object = None
 ) -> Any:
     """One result for each segment `array[offsets[s]:offsets[s + 1]]`."""
-    call = Call(array)
+    call = begin(array)
     items = call.vector(array)
-    bounds = call.offsets(offsets, items.size)
+    bounds = call.offsets(offsets, items)
     name = accumulator(op, items.dtype, dtype)
     result, out = call.output((bounds.size - 1,), name)
-    _native.segmented_reduce(call.queue, *operator_for(op, name), items, bounds, out)
+    _native.segmented_reduce(call.queue, operator_for(op, name), items, bounds, out)
     return call.result(result)
 
 
@@ -78,23 +79,23 @@ def reduce_by_key(
     equal: str | None = None,
 ) -> tuple[ArrayT, Any]:
     """For each run of equal keys, its first key and its values' reduction."""
-    call = Call(keys)
+    call = begin(keys)
     runs = call.vector(keys)
-    items = call.vector(values, runs.size)
+    items = call.column(values, runs)
     name = accumulator(op, items.dtype, dtype)
-    firsts, out_keys = call.output(runs.shape, runs.dtype)
+    firsts, out_keys = call.output_like(runs)
     totals, out_values = call.output(runs.shape, name)
     count = _native.reduce_by_key(
-        call.queue, *operator_for(op, name), equal, runs, items, out_keys, out_values
+        call.queue, operator_for(op, name), equal, runs, items, out_keys, out_values
     )
     return call.first_rows(firsts, count), call.first_rows(totals, count)
 
 
 def run_length_encode(array: ArrayT, *, equal: str | None = None) -> tuple[ArrayT, Any]:
     """For each run of equal items, its first item and its length as int64."""
-    call = Call(array)
+    call = begin(array)
     items = call.vector(array)
-    firsts, out = call.output(items.shape, items.dtype)
+    firsts, out = call.output_like(items)
     lengths, out_lengths = call.output(items.shape, "int64")
     count = _native.run_length_encode(call.queue, equal, items, out, out_lengths)
     return call.first_rows(firsts, count), call.first_rows(lengths, count)
@@ -116,7 +117,9 @@ def scan(
     The scan starts afresh at each run of `keys`, and `initial` goes before the items of each run.
     `dtype` is by default that of `out`, which may be the array itself.
     """
-    call = Call(array)
+    if equal is not None and keys is None:
+        raise ValueError("equal compares keys, and there are none")
+    call = begin(array)
     items = call.vector(array)
     if dtype is None and out is not None:
         dtype = call.numbers(out).dtype
@@ -124,9 +127,9 @@ def scan(
     operator = operator_for(op, name)
     result, target = call.output(items.shape, name, out)
     if initial is None and keys is None:
-        _native.scan(call.queue, *operator, bool(exclusive), items, target)
+        _native.scan(call.queue, operator, bool(exclusive), items, target)
     else:
         start = None if initial is None else _values.pack(name, [initial])
-        runs = None if keys is None else call.vector(keys, items.size)
-        _native.scan_with(call.queue, *operator, bool(exclusive), start, equal, items, target, runs)
-    return call.result(result, out)
+        runs = None if keys is None else call.column(keys, items)
+        _native.scan_with(call.queue, operator, bool(exclusive), start, equal, items, target, runs)
+    return call.result(result) if out is None else out

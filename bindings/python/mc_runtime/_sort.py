@@ -10,27 +10,11 @@ import operator
 from typing import Any, TypeAlias
 
 from . import _native
-from ._arguments import order_for
-from ._call import ArrayT, Call, DLPackArray, ValuesT
-from ._native import Buffer
+from ._arguments import order_for, overlap
+from ._native import Buffer, Call, begin
+from ._site import ArrayT, DLPackArray, ValuesT
 
 Bits: TypeAlias = tuple[int, int] | None
-_Order: TypeAlias = tuple[str | None, bool, int, int]
-
-
-def _copy(call: Call, source: Buffer, out: DLPackArray | None = None) -> tuple[Any, Buffer]:
-    result, target = call.output(source.shape, source.dtype, out)
-    _native.copy(call.queue, source, target)
-    return result, target
-
-
-def _sort_in_place(
-    call: Call, order: _Order, keys: Buffer, values: Buffer | None, offsets: Buffer | None
-) -> None:
-    if offsets is None:
-        _native.sort(call.queue, *order, keys, values)
-    else:
-        _native.segmented_sort(call.queue, *order, keys, values, offsets)
 
 
 def sort(
@@ -43,13 +27,20 @@ def sort(
     out: ArrayT | None = None,
 ) -> ArrayT:
     """The keys in order, or with `offsets` each segment's. `out` may be the keys themselves."""
-    call = Call(keys)
+    call = begin(keys)
     order = order_for(descending, before, bits)
     items = call.vector(keys)
-    bounds = None if offsets is None else call.offsets(offsets, items.size)
-    result, target = _copy(call, items, out)
-    _sort_in_place(call, order, target, None, bounds)
-    ordered: ArrayT = call.result(result, out)
+    result, target = (
+        call.output_like(items) if out is None else call.output(items.shape, items.dtype, out)
+    )
+    if offsets is None:
+        _native.sort(call.queue, order, items, None, target, None)
+    else:
+        bounds = call.offsets(offsets, items)
+        if out is not None and overlap([target], [bounds]):
+            raise ValueError("out and offsets overlap")
+        _native.segmented_sort(call.queue, order, items, None, target, None, bounds)
+    ordered: ArrayT = call.result(result) if out is None else out
     return ordered
 
 
@@ -63,13 +54,17 @@ def sort_pairs(
     offsets: DLPackArray | None = None,
 ) -> tuple[ArrayT, ValuesT]:
     """As `sort`, with each key's row of `values` moved along."""
-    call = Call(keys)
+    call = begin(keys)
     order = order_for(descending, before, bits)
     items = call.vector(keys)
-    bounds = None if offsets is None else call.offsets(offsets, items.size)
-    moved, out_values = _copy(call, call.rows(values, items.size))
-    ordered, out_keys = _copy(call, items)
-    _sort_in_place(call, order, out_keys, out_values, bounds)
+    rows = call.rows(values, items)
+    ordered, out_keys = call.output_like(items)
+    moved, out_values = call.output_like(rows)
+    if offsets is None:
+        _native.sort(call.queue, order, items, rows, out_keys, out_values)
+    else:
+        bounds = call.offsets(offsets, items)
+        _native.segmented_sort(call.queue, order, items, rows, out_keys, out_values, bounds)
     return call.result(ordered), call.result(moved)
 
 
@@ -90,11 +85,11 @@ def merge(
     bits: Bits = None,
 ) -> ArrayT:
     """Two sorted arrays as one. Among equal keys, those of `first` come first."""
-    call = Call(first)
+    call = begin(first)
     left, right = call.vector(first), call.vector(second)
     result, out = _joined(call, left, right)
     order = order_for(descending, before, bits)
-    _native.merge(call.queue, *order, left, None, right, None, out, None)
+    _native.merge(call.queue, order, left, None, right, None, out, None)
     merged: ArrayT = call.result(result)
     return merged
 
@@ -108,13 +103,13 @@ def merge_pairs(
     bits: Bits = None,
 ) -> tuple[ArrayT, ValuesT]:
     """As `merge`, for two pairs of keys and values."""
-    call = Call(first[0])
+    call = begin(first[0])
     left, right = call.vector(first[0]), call.vector(second[0])
-    left_rows, right_rows = call.rows(first[1], left.size), call.rows(second[1], right.size)
+    left_rows, right_rows = call.rows(first[1], left), call.rows(second[1], right)
     keys, out_keys = _joined(call, left, right)
     values, out_values = _joined(call, left_rows, right_rows)
     order = order_for(descending, before, bits)
-    _native.merge(call.queue, *order, left, left_rows, right, right_rows, out_keys, out_values)
+    _native.merge(call.queue, order, left, left_rows, right, right_rows, out_keys, out_values)
     return call.result(keys), call.result(values)
 
 
@@ -129,10 +124,10 @@ def top_k(
     keys: ArrayT, k: int, *, descending: bool = False, before: str | None = None, bits: Bits = None
 ) -> ArrayT:
     """The first `k` keys that `sort` would give: the smallest, unless `descending`."""
-    call = Call(keys)
+    call = begin(keys)
     items = call.vector(keys)
     result, out = _first_k(call, items, k)
-    _native.top_k(call.queue, *order_for(descending, before, bits), items, None, out, None)
+    _native.top_k(call.queue, order_for(descending, before, bits), items, None, out, None)
     top: ArrayT = call.result(result)
     return top
 
@@ -147,11 +142,11 @@ def top_k_pairs(
     bits: Bits = None,
 ) -> tuple[ArrayT, ValuesT]:
     """As `top_k`, with each key's row of `values`."""
-    call = Call(keys)
+    call = begin(keys)
     items = call.vector(keys)
-    rows = call.rows(values, items.size)
+    rows = call.rows(values, items)
     top, out_keys = _first_k(call, items, k)
     kept, out_values = _first_k(call, rows, k)
     order = order_for(descending, before, bits)
-    _native.top_k(call.queue, *order, items, rows, out_keys, out_values)
+    _native.top_k(call.queue, order, items, rows, out_keys, out_values)
     return call.result(top), call.result(kept)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _native, _values
-from ._call import ArrayT, Call, DLPackArray
-from ._native import Buffer
+from ._arguments import overlap
+from ._native import begin
+from ._site import ArrayT, DLPackArray
 
 
 def transform(
@@ -19,17 +20,17 @@ def transform(
     out: DLPackArray | None = None,
 ) -> Any:
     """What `body` returns for each item `x` at position `i`, as `dtype`, or as `out`'s type."""
-    call = Call(array)
+    call = begin(array)
     items = call.numbers(array)
     if dtype is None:
         dtype = (items if out is None else call.numbers(out)).dtype
     name = _values.dtype_name(dtype)
-    extra = call.read_optional(data)
+    extra = None if data is None else call.read(data)
     result, target = call.output(items.shape, name, out)
-    if extra is not None and _overlap([target], [extra]):
+    if extra is not None and overlap([target], [extra]):
         raise ValueError("out and data overlap")
     _native.transform(call.queue, body, items, target, extra)
-    return call.result(result, out)
+    return call.result(result) if out is None else out
 
 
 def adjacent_difference(
@@ -42,28 +43,14 @@ def adjacent_difference(
     """Each item `a` less its neighbour `b`, or what `body` returns. The item with none stays."""
     if neighbour not in ("left", "right"):
         raise ValueError(f'neighbour is "left" or "right", not {neighbour!r}')
-    call = Call(array)
+    call = begin(array)
     items = call.vector(array)
     if items.dtype == "bool" and body is None:
         raise TypeError("bool has no difference; give a body")
     result, target = call.output(items.shape, items.dtype, out)
     _native.adjacent_transform(call.queue, body, neighbour == "right", items, target)
-    differences: ArrayT = call.result(result, out)
+    differences: ArrayT = call.result(result) if out is None else out
     return differences
-
-
-def _overlap(written: list[Buffer], read: list[Buffer]) -> bool:
-    """Whether a written array shares a byte with any other."""
-    spans = [(each.address, each.nbytes, True) for each in written]
-    spans += [(each.address, each.nbytes, False) for each in read]
-    end_of_any = end_of_written = 0
-    for start, size, is_written in sorted(span for span in spans if span[1]):
-        if start < (end_of_any if is_written else end_of_written):
-            return True
-        end_of_any = max(end_of_any, start + size)
-        if is_written:
-            end_of_written = start + size
-    return False
 
 
 def copy_batch(copies: Iterable[tuple[DLPackArray, DLPackArray]]) -> None:
@@ -71,10 +58,10 @@ def copy_batch(copies: Iterable[tuple[DLPackArray, DLPackArray]]) -> None:
     pairs = list(copies)
     if not pairs:
         return
-    call = Call(pairs[0][0])
+    call = begin(pairs[0][0])
     sources = [call.read(source) for _, source in pairs]
     targets = [call.output(s.shape, s.dtype, pair[0])[1] for s, pair in zip(sources, pairs)]
-    if _overlap(targets, sources):
+    if overlap(targets, sources):
         raise ValueError("a destination overlaps a source or another destination")
     words = [word for t, s in zip(targets, sources) for word in (t.address, s.address, s.nbytes)]
     table = _native.allocate(call.queue, (len(words),), "uint64")

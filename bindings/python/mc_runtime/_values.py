@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import math
 import struct
+import sys
 from collections.abc import Sequence
 
 FORMATS = {
@@ -24,13 +27,17 @@ FORMATS = {
 FLOATS = frozenset(("float16", "bfloat16", "float32", "float64"))
 
 
+@functools.cache
 def dtype_name(dtype: object) -> str:
-    """The name of a number type that is given as a string, or as any library's object for it."""
+    """The interned name of a number type that is given as a string, or as any library's object."""
     name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
     name = {"int": "int64", "float": "float64"}.get(name, name)
+    if name not in FORMATS and "numpy" in sys.modules:  # it has other spellings, such as "f4"
+        with contextlib.suppress(TypeError):
+            name = str(sys.modules["numpy"].dtype(dtype))
     if name not in FORMATS:
         raise TypeError(f"{dtype!r} is none of the types {', '.join(FORMATS)}")
-    return name
+    return sys.intern(name)
 
 
 def _bfloat16_bits(value: float) -> int:

@@ -2,7 +2,7 @@
 #include "job.h"
 
 /* An operator is the first number, body and value: its kind, its source and its identity. */
-#define OPERATOR "nbv"
+#define OPERATOR "(nbv)"
 
 static mc_op operator_of(const job *self, mc_type input, mc_type result)
 {
@@ -11,7 +11,7 @@ static mc_op operator_of(const job *self, mc_type input, mc_type result)
 }
 
 /* An order is the first body, and three numbers: descending, and the bits' begin and end. */
-#define ORDER "bnnn"
+#define ORDER "(bnnn)"
 
 static mc_order order_of(const job *self)
 {
@@ -34,11 +34,14 @@ static mc_predicate predicate_of(const job *self, size_t body)
                                self->arrays[2].data);
 }
 
+static mc_status copy_array(const job *self, const job_array *from, const job_array *to)
+{
+    return from->data == to->data ? MC_OK : mc_copy(self->queue, to->data, from->data, to->bytes);
+}
+
 static mc_status copy(const job *self)
 {
-    const job_array *from = &self->arrays[0], *to = &self->arrays[1];
-    if (from->data == to->data) return MC_OK;
-    return mc_copy(self->queue, to->data, from->data, to->bytes);
+    return copy_array(self, &self->arrays[0], &self->arrays[1]);
 }
 
 static mc_status reduce(const job *self)
@@ -104,18 +107,26 @@ static mc_status scan_with(const job *self)
                         in->count, out->data);
 }
 
-static mc_status select_flagged(const job *self)
+/* Rows of no bytes, which the library refuses, only need their flags counted. */
+static mc_status split_flagged(const job *self, __typeof__(mc_select_flagged) *split)
 {
     const job_array *in = &self->arrays[0], *out = &self->arrays[1], *flags = &self->arrays[2];
-    return mc_select_flagged(self->queue, in->row_bytes, in->data, flags->data, flags->count,
-                             out->data, self->counts);
+    if (in->row_bytes)
+        return split(self->queue, in->row_bytes, in->data, flags->data, flags->count, out->data,
+                     self->counts);
+    mc_map is_set = mc_custom_map(mc_scalar(MC_U8), mc_scalar(MC_U64), "return x != 0;", NULL);
+    return mc_transform_reduce(self->queue, is_set, mc_sum(MC_U64), flags->data, flags->count,
+                               self->counts);
+}
+
+static mc_status select_flagged(const job *self)
+{
+    return split_flagged(self, mc_select_flagged);
 }
 
 static mc_status partition_flagged(const job *self)
 {
-    const job_array *in = &self->arrays[0], *out = &self->arrays[1], *flags = &self->arrays[2];
-    return mc_partition_flagged(self->queue, in->row_bytes, in->data, flags->data, flags->count,
-                                out->data, self->counts);
+    return split_flagged(self, mc_partition_flagged);
 }
 
 static mc_status select_if(const job *self)
@@ -176,17 +187,28 @@ static mc_status copy_batch(const job *self)
     return mc_copy_batch(self->queue, self->arrays[0].data, self->numbers[0]);
 }
 
+/* The library sorts in place, so the keys and values are first copied to the next two arrays. Bits
+ * that it will refuse are tried on no items, before anything is written. */
+static mc_status copy_for_sorting(const job *self)
+{
+    if (self->numbers[2] != SIZE_MAX) TRY(mc_sort(self->queue, order_of(self), NULL, 0));
+    TRY(copy_array(self, &self->arrays[0], &self->arrays[2]));
+    return copy_array(self, &self->arrays[1], &self->arrays[3]);
+}
+
 static mc_status sort(const job *self)
 {
-    const job_array *keys = &self->arrays[0], *values = &self->arrays[1];
+    const job_array *keys = &self->arrays[2], *values = &self->arrays[3];
+    TRY(copy_for_sorting(self));
     return mc_sort_pairs(self->queue, order_of(self), keys->data, values->data, values->row_bytes,
                          keys->count);
 }
 
 static mc_status segmented_sort(const job *self)
 {
-    const job_array *keys = &self->arrays[0], *values = &self->arrays[1];
-    const job_array *offsets = &self->arrays[2];
+    const job_array *keys = &self->arrays[2], *values = &self->arrays[3];
+    const job_array *offsets = &self->arrays[4];
+    TRY(copy_for_sorting(self));
     return mc_segmented_sort(self->queue, order_of(self), keys->data, values->data,
                              values->row_bytes, keys->count, offsets->data, offsets->count - 1);
 }
@@ -236,8 +258,8 @@ const algorithm algorithms[] = {ALGORITHM(copy, "aa", .prebuilt = true),
                                 ALGORITHM(transform, "baaa"),
                                 ALGORITHM(adjacent_transform, "bnaa"),
                                 ALGORITHM(copy_batch, "an"),
-                                ALGORITHM(sort, ORDER "aa", .prebuilt = true),
-                                ALGORITHM(segmented_sort, ORDER "aaa"),
+                                ALGORITHM(sort, ORDER "aaaa", .prebuilt = true),
+                                ALGORITHM(segmented_sort, ORDER "aaaaa"),
                                 ALGORITHM(merge, ORDER "aaaaaa"),
                                 ALGORITHM(top_k, ORDER "aaaa"),
                                 {0}};

@@ -7,21 +7,38 @@ PyTypeObject *buffer_type;
 buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimensions)
 {
     int64_t row_bytes = type->bits / 8, bytes = row_bytes;
+    size_t count = 1;
     for (Py_ssize_t i = dimensions; i-- > 0;) {
         row_bytes = bytes;
+        count *= (size_t)shape[i];
         if (shape[i] < 0 || __builtin_mul_overflow(row_bytes, shape[i], &bytes)) {
             PyErr_SetString(PyExc_ValueError, "the shape is negative or too large");
             return NULL;
         }
     }
-    buffer *self = (buffer *)PyType_GenericAlloc(buffer_type, dimensions);
+    buffer *self = PyObject_NewVar(buffer, buffer_type, dimensions);
     if (!self) return NULL;
-    self->dtype = type;
-    self->count = (size_t)bytes / (type->bits / 8);
-    self->row_bytes = (size_t)row_bytes;
+    *self = (buffer){self->base, .dtype = type, .count = count, .row_bytes = (size_t)row_bytes};
     for (Py_ssize_t i = 0; i < dimensions; i++)
         self->shape[i] = shape[i];
     return self;
+}
+
+bool read_shape(PyObject *sizes, int64_t *shape)
+{
+    for (Py_ssize_t i = PyTuple_Size(sizes); i-- > 0;)
+        shape[i] = PyLong_AsSsize_t(PyTuple_GetItem(sizes, i));
+    return !PyErr_Occurred();
+}
+
+PyObject *buffer_shape(const buffer *self)
+{
+    PyObject *shape = PyTuple_New(self->base.ob_size);
+    for (Py_ssize_t i = 0; shape && i < self->base.ob_size; i++) {
+        PyObject *size = PyLong_FromLongLong(self->shape[i]);
+        if (!size || PyTuple_SetItem(shape, i, size) != 0) Py_CLEAR(shape);
+    }
+    return shape;
 }
 
 static mc_status take_block(buffer *self, const queue_object *where)
@@ -42,15 +59,12 @@ static mc_status return_block(const buffer *self)
 static PyObject *allocate(UNUSED PyObject *module, PyObject *arguments)
 {
     queue_object *queue;
-    PyObject *sizes;
-    const char *name;
-    if (!PyArg_ParseTuple(arguments, "O!O!s", queue_type, &queue, &PyTuple_Type, &sizes, &name))
+    PyObject *sizes, *name;
+    if (!PyArg_ParseTuple(arguments, "O!O!U", queue_type, &queue, &PyTuple_Type, &sizes, &name))
         return NULL;
     Py_ssize_t dimensions = PyTuple_Size(sizes);
     int64_t shape[dimensions + 1];
-    for (Py_ssize_t i = 0; i < dimensions; i++)
-        shape[i] = PyLong_AsLongLong(PyTuple_GetItem(sizes, i));
-    const dtype *type = PyErr_Occurred() ? NULL : dtype_from_name(name);
+    const dtype *type = read_shape(sizes, shape) ? dtype_from_name(name) : NULL;
     buffer *self = type ? buffer_create(type, shape, dimensions) : NULL;
     if (!self) return NULL;
 
@@ -67,7 +81,7 @@ static void destroy(buffer *self)
 {
     if (self->queue && self->data) WITHOUT_GIL(return_block(self));
     Py_XDECREF(self->queue);
-    Py_XDECREF(self->capsule);
+    Py_XDECREF(self->lender);
     free_instance((PyObject *)self);
 }
 
@@ -105,17 +119,6 @@ static PyObject *upload(UNUSED PyObject *module, PyObject *arguments)
     return none_or_raise(WITHOUT_GIL(copy_on(queue, to->data, from, size)));
 }
 
-/* For 64-bit integers in host memory. */
-static PyObject *rises_within(UNUSED PyObject *module, PyObject *arguments)
-{
-    buffer *offsets;
-    unsigned long long end;
-    if (!PyArg_ParseTuple(arguments, "O!K", buffer_type, &offsets, &end)) return NULL;
-    for (size_t i = offsets->count; i-- > 0; end = ((uint64_t *)offsets->data)[i])
-        if (((uint64_t *)offsets->data)[i] > end) return Py_NewRef(Py_False);
-    return Py_NewRef(Py_True);
-}
-
 static PyObject *get_dtype(PyObject *self, UNUSED void *closure)
 {
     return Py_NewRef(((buffer *)self)->dtype->name);
@@ -128,12 +131,7 @@ static PyObject *get_bytes(PyObject *self, UNUSED void *closure)
 
 static PyObject *get_shape(PyObject *self, UNUSED void *closure)
 {
-    PyObject *shape = PyTuple_New(Py_SIZE(self));
-    for (Py_ssize_t i = 0; shape && i < Py_SIZE(self); i++) {
-        PyObject *size = PyLong_FromLongLong(((buffer *)self)->shape[i]);
-        if (!size || PyTuple_SetItem(shape, i, size) != 0) Py_CLEAR(shape);
-    }
-    return shape;
+    return buffer_shape((buffer *)self);
 }
 
 static PyGetSetDef attributes[] = {{.name = "dtype", .get = get_dtype},
@@ -157,5 +155,4 @@ PyType_Spec buffer_spec = {"mc_runtime._native.Buffer", sizeof(buffer), sizeof(i
 PyMethodDef buffer_functions[] = {{"allocate", allocate, METH_VARARGS, NULL},
                                   {"download", download, METH_VARARGS, NULL},
                                   {"upload", upload, METH_VARARGS, NULL},
-                                  {"rises_within", rises_within, METH_VARARGS, NULL},
                                   {0}};

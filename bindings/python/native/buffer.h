@@ -1,4 +1,4 @@
-/* Buffer: an aligned array in C order. It is borrowed through DLPack, or a pool block it owns. */
+/* Buffer: an aligned array in C order. It is borrowed, or a pool block it owns. */
 #ifndef BINDING_BUFFER_H
 #define BINDING_BUFFER_H
 
@@ -14,7 +14,7 @@ typedef struct {
     bool read_only;
     bool exported;       /* so streams that we do not know may use it */
     queue_object *queue; /* on which the block is freed; NULL if it is borrowed */
-    PyObject *capsule;   /* the lender's, which gives the array back when it is dropped */
+    PyObject *lender;    /* an array, or a capsule that gives one back when it is dropped */
     int64_t shape[];
 } buffer;
 
@@ -23,6 +23,10 @@ extern PyTypeObject *buffer_type;
 
 /* With no data yet. Raises ValueError for a shape that is negative or cannot fit in memory. */
 buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimensions);
+
+/* From and to a tuple of sizes. */
+bool read_shape(PyObject *sizes, int64_t *shape);
+PyObject *buffer_shape(const buffer *self);
 
 static inline size_t buffer_bytes(const buffer *self)
 {

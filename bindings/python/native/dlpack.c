@@ -2,6 +2,8 @@
  * distribution's header has. */
 #include "buffer.h"
 
+#include <unistd.h>
+
 typedef struct {
     void *data;
     int32_t device_type, device_id;
@@ -61,7 +63,7 @@ static PyObject *view(PyObject *capsule, const dl_tensor *tensor, bool read_only
     const dtype *type = dtype_from_dlpack(tensor->code, tensor->bits, tensor->lanes);
     buffer *self = type ? buffer_create(type, tensor->shape, tensor->dimensions) : NULL;
     if (!self) return NULL;
-    self->capsule = Py_NewRef(capsule);
+    self->lender = Py_NewRef(capsule);
     self->read_only = read_only;
     if (!self->count) return (PyObject *)self;
     self->data = (void *)((uintptr_t)tensor->data + tensor->byte_offset);
@@ -86,10 +88,16 @@ static PyObject *borrow(UNUSED PyObject *module, PyObject *capsule)
 
 /* Lending. The consumer may call a deleter on any thread, and after the interpreter has ended. */
 
+/* While the interpreter ends, only the main thread may enter it. Afterwards no thread has a state. */
+static bool can_take_gil(void)
+{
+    return Py_IsInitialized() || (gettid() == getpid() && PyGILState_GetThisThreadState());
+}
+
 static void end_loan(void *loan, PyObject *lender)
 {
     free(loan);
-    if (!Py_IsInitialized()) return;
+    if (!can_take_gil()) return;
     PyGILState_STATE state = PyGILState_Ensure();
     Py_DECREF(lender);
     PyGILState_Release(state);

@@ -55,21 +55,45 @@ static bool read_number(PyObject *object, size_t *number)
     return *number != SIZE_MAX || !PyErr_Occurred();
 }
 
-static bool read_arguments(const char *signature, PyObject *const *arguments, job *self)
+/* Where the next argument of each kind goes. */
+typedef struct {
+    job *job;
+    size_t arrays, bodies, values, numbers;
+} reader;
+
+static bool read_one(char letter, PyObject *object, reader *next)
 {
-    job_array *array = self->arrays;
-    const char **body = self->bodies;
-    const void **value = self->values;
-    size_t *number = self->numbers;
-    for (bool read = true; *signature; signature++, arguments++) {
-        if (*signature == 'a') read = read_array(*arguments, array++);
-        if (*signature == 'b') read = read_body(*arguments, body++);
-        if (*signature == 'v') read = read_value(*arguments, value++);
-        if (*signature == 'n') read = read_number(*arguments, number++);
-        if (*signature == 'c') read = read_channels(*arguments, self);
-        if (!read) return false;
+    job *self = next->job;
+    if (letter == 'a') return read_array(object, &self->arrays[next->arrays++]);
+    if (letter == 'b') return read_body(object, &self->bodies[next->bodies++]);
+    if (letter == 'v') return read_value(object, &self->values[next->values++]);
+    if (letter == 'n') return read_number(object, &self->numbers[next->numbers++]);
+    return read_channels(object, self);
+}
+
+/* Gives the closing bracket's place, or NULL. */
+static const char *read_tuple(const char *letters, PyObject *tuple, reader *next)
+{
+    for (Py_ssize_t i = 0; *letters != ')'; letters++) {
+        PyObject *item = PyTuple_GetItem(tuple, i++);
+        if (!item || !read_one(*letters, item, next)) return NULL;
     }
-    return true;
+    return letters;
+}
+
+static bool read_arguments(const algorithm *which, PyObject *const *arguments, Py_ssize_t count,
+                           job *self)
+{
+    reader next = {.job = self};
+    const char *letters = which->signature;
+    Py_ssize_t i = 1;
+    for (; *letters && i < count; letters++, i++)
+        if (*letters == '(' ? !(letters = read_tuple(letters + 1, arguments[i], &next))
+                            : !read_one(*letters, arguments[i], &next))
+            return false;
+    if (!*letters && i == count && Py_IS_TYPE(arguments[0], queue_type)) return true;
+    PyErr_Format(PyExc_TypeError, "%s takes a Queue and %s", which->name, which->signature);
+    return false;
 }
 
 static mc_status run_and_count(const algorithm *which, job *self, uint64_t *counts)
@@ -85,7 +109,9 @@ static mc_status run_and_count(const algorithm *which, job *self, uint64_t *coun
 static mc_status run(const algorithm *which, const queue_object *where, job *self, uint64_t *counts)
 {
     TRY(queue_enter(where, &self->queue));
-    mc_status status = which->counts ? run_and_count(which, self, counts) : which->run(self);
+    self->counts = counts; /* which the native CPU can reach */
+    mc_status status =
+        which->counts && !where->on_host ? run_and_count(which, self, counts) : which->run(self);
     return queue_leave(where, self->queue, status);
 }
 
@@ -100,19 +126,18 @@ static bool is_brief(const algorithm *which, const queue_object *where, const jo
 static PyObject *call(PyObject *index, PyObject *const *arguments, Py_ssize_t count)
 {
     const algorithm *which = &algorithms[PyLong_AsSize_t(index)];
-    if ((size_t)count != 1 + strlen(which->signature) || !Py_IS_TYPE(arguments[0], queue_type))
-        return PyErr_Format(PyExc_TypeError, "%s takes a Queue and %s", which->name,
-                            which->signature);
+    mc_bins channels[MC_MAX_CHANNELS];
+    job self = {.channels = channels};
+    if (!read_arguments(which, arguments, count, &self)) return NULL;
     const queue_object *where = (queue_object *)arguments[0];
-    job self = {0};
-    if (!read_arguments(which->signature, arguments + 1, &self)) return NULL;
 
     uint64_t counts[2] = {0};
     mc_status status = is_brief(which, where, &self)
                            ? run(which, where, &self, counts)
                            : WITHOUT_GIL(run(which, where, &self, counts));
     if (status != MC_OK || !which->counts) return none_or_raise(status);
-    return Py_BuildValue(which->counts == 1 ? "k" : "kk", counts[0], counts[1]);
+    return which->counts == 1 ? PyLong_FromSize_t(counts[0])
+                              : Py_BuildValue("kk", counts[0], counts[1]);
 }
 
 bool add_algorithms(PyObject *module)

@@ -19,7 +19,7 @@ typedef struct {
     const char *bodies[2];
     const void *values[2]; /* in host memory */
     size_t numbers[3];
-    mc_bins channels[MC_MAX_CHANNELS];
+    mc_bins *channels;
     size_t channel_count;
     mc_queue *queue;
     uint64_t *counts; /* in device memory */
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *name;
     /* A letter for each argument after the queue: a for a Buffer, b for a body, v for a value's
-     * bytes, n for a number, and c for a list of histogram channels. */
+     * bytes, n for a number, and c for a list of histogram channels. Brackets make a tuple. */
     const char *signature;
     mc_status (*run)(const job *job);
     size_t counts; /* how many the algorithm gives, which become the call's result */

@@ -33,7 +33,7 @@ void free_instance(PyObject *self)
     Py_DECREF(type);
 }
 
-static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
+bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
 {
     *type = (PyTypeObject *)PyType_FromSpec(spec);
     return *type && PyModule_AddType(module, *type) == 0;
@@ -41,12 +41,17 @@ static bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *lists[] = {device_functions, buffer_functions, dlpack_functions,
-                            numpy_functions,  torch_functions,  NULL};
+    PyMethodDef *lists[] = {device_functions,
+                            buffer_functions,
+                            dlpack_functions,
+                            numpy_functions,
+                            ndarray_functions,
+                            torch_functions,
+                            NULL};
     for (PyMethodDef **list = lists; *list; list++)
         if (PyModule_AddFunctions(module, *list) != 0) return false;
     return add_type(module, &queue_spec, &queue_type) &&
-           add_type(module, &buffer_spec, &buffer_type) && name_dtypes() &&
+           add_type(module, &buffer_spec, &buffer_type) && name_dtypes() && add_call(module) &&
            add_algorithms(module) &&
            PyModule_AddStringConstant(module, "version", mc_version()) == 0;
 }

@@ -1,5 +1,5 @@
-/* NumPy's data handler, over a private pool of the native CPU. Nothing here needs the GIL or is
- * ever destroyed, so arrays may be freed on any thread and at any stage of shutdown. */
+/* NumPy's data handler, over a private pool of the native CPU. Nothing here needs the GIL, so
+ * arrays may be freed on any thread and at any stage of shutdown. */
 #include "binding.h"
 
 #include <stdatomic.h>
@@ -40,10 +40,32 @@ static void note_freed(size_t size)
 }
 
 /* A pool promises no more than the machine has, while programs count on the system to overcommit
- * for arrays that they barely touch. Those come from libc, unless the user has set a limit. */
+ * for arrays that they barely touch. Those are mapped, unless the user has set a limit. */
 static bool may_overcommit(void)
 {
     return figure(MC_POOL_LIMIT_BYTES) == UINT64_MAX;
+}
+
+/* Such an array lies this far into its mapping, which begins with its length. No pool's block has
+ * that alignment, so the address tells them apart. */
+#define MAPPING_HEADER 64
+
+static size_t *mapping_of(void *block)
+{
+    return (uintptr_t)block % 256 ? (size_t *)((char *)block - MAPPING_HEADER) : NULL;
+}
+
+/* Resizes a mapping, or makes one of zeros. */
+static void *map(size_t *mapping, size_t size)
+{
+    size_t length = size + MAPPING_HEADER;
+    if (length < size || (!mapping && !may_overcommit())) return NULL;
+    mapping = mapping
+                  ? mremap(mapping, *mapping, length, MREMAP_MAYMOVE)
+                  : mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED) return NULL;
+    *mapping = length;
+    return (char *)mapping + MAPPING_HEADER;
 }
 
 static void *from_pool(size_t size, size_t alignment)
@@ -56,7 +78,7 @@ static void *from_pool(size_t size, size_t alignment)
 static void *allocate(UNUSED void *context, size_t size)
 {
     void *block = from_pool(size, 0);
-    return block || !may_overcommit() ? block : malloc(size);
+    return block ? block : map(NULL, size);
 }
 
 static bool is_resident(void *page)
@@ -81,27 +103,31 @@ static void *allocate_zeroed(UNUSED void *context, size_t count, size_t item_siz
     size_t size;
     if (__builtin_mul_overflow(count, item_size, &size)) return NULL;
     void *block = size < MAY_BE_LAZY ? from_pool(size, 0) : zeroed_pages(size);
-    if (!block) return may_overcommit() ? calloc(count, item_size) : NULL;
+    if (!block) return map(NULL, size);
     return size < MAY_BE_LAZY ? memset(block, 0, size) : block;
 }
 
 static void release(UNUSED void *context, void *block, size_t size)
 {
-    if (mc_free(queue, block) == MC_ERROR_INVALID_ARGUMENT)
-        free(block);
-    else
-        note_freed(size);
+    size_t *mapping = mapping_of(block);
+    if (mapping) {
+        munmap(mapping, *mapping);
+        return;
+    }
+    mc_free(queue, block);
+    note_freed(size);
 }
 
 static void *resize(UNUSED void *context, void *block, size_t size)
 {
     size_t before;
     if (!size) size = 1;
-    if (mc_usable_size(device, block, &before) == MC_ERROR_INVALID_ARGUMENT)
-        return realloc(block, size);
+    if (mapping_of(block)) return map(mapping_of(block), size);
+    if (mc_usable_size(device, block, &before) != MC_OK) return NULL;
     void *resized = block;
-    if (mc_pool_realloc(pool, queue, size, 0, &resized) != MC_OK) {
-        if (!may_overcommit() || !(resized = malloc(size))) return NULL;
+    mc_status status = mc_pool_realloc(pool, queue, size, 0, &resized);
+    if (status != MC_OK) {
+        if (status != MC_ERROR_OUT_OF_MEMORY || !(resized = map(NULL, size))) return NULL;
         if (block) memcpy(resized, block, before < size ? before : size);
         mc_free(queue, block);
     }
@@ -120,12 +146,28 @@ static struct {
     void (*free)(void *context, void *block, size_t size);
 } handler = {"mc_runtime", 1, NULL, allocate, allocate_zeroed, resize, release};
 
+/* For the leaks layer, once the interpreter has ended. With no array left, no thread is in here. */
+static void close_if_unused(void)
+{
+    if (figure(MC_POOL_LIVE_BLOCKS) || mc_pool_destroy(pool) != MC_OK) return;
+    mc_queue_destroy(queue);
+    pool = NULL;
+    queue = NULL;
+}
+
+static mc_status open_pool(void)
+{
+    if (!queue) TRY(mc_queue_create(device, &queue));
+    TRY(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    Py_AtExit(close_if_unused);
+    return MC_OK;
+}
+
 static PyObject *numpy_pool(UNUSED PyObject *module, PyObject *arguments)
 {
     Py_ssize_t keep;
     if (!PyArg_ParseTuple(arguments, "O&n", to_address, &device, &keep)) return NULL;
-    mc_status status = queue ? MC_OK : mc_queue_create(device, &queue);
-    if (status == MC_OK && !pool) status = mc_pool_create(device, MC_MEMORY_DEVICE, &pool);
+    mc_status status = pool ? MC_OK : open_pool();
     if (status != MC_OK) return raise_status(status);
     if (keep >= 0) keep_bytes = (size_t)keep;
     return PyLong_FromVoidPtr(pool);

@@ -5,6 +5,22 @@
 
 PyTypeObject *queue_type;
 
+/* Under the GIL. */
+static queue_object *remembered;
+static pthread_t remembered_for;
+
+void queue_remember(queue_object *self)
+{
+    remembered = self;
+    remembered_for = pthread_self();
+}
+
+queue_object *queue_recall(void)
+{
+    if (!remembered || !pthread_equal(remembered_for, pthread_self())) return NULL;
+    return (queue_object *)Py_NewRef(&remembered->base);
+}
+
 mc_status queue_enter(const queue_object *self, mc_queue **queue)
 {
     *queue = self->own;
@@ -72,6 +88,7 @@ static PyObject *create(PyTypeObject *type, PyObject *arguments, UNUSED PyObject
 
 static void destroy(queue_object *self)
 {
+    if (self == remembered) remembered = NULL;
     mc_queue_destroy(self->own);
     Py_XDECREF(self->keeper);
     free_instance(&self->base);

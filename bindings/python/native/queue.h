@@ -16,6 +16,11 @@ typedef struct {
 extern PyType_Spec queue_spec;
 extern PyTypeObject *queue_type;
 
+/* A shortcut to the calling thread's queue on the host. It keeps nothing alive, and recalling gives
+ * a new reference or NULL. */
+void queue_remember(queue_object *self);
+queue_object *queue_recall(void);
+
 /* These need no GIL. */
 
 mc_status queue_enter(const queue_object *self, mc_queue **queue);

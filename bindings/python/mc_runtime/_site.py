@@ -1,10 +1,9 @@
-"""The arrays of one call: where they are, how they are read, and where results go."""
+"""Where a call takes place: its device, its queue, and the library that its results are for."""
 
 from __future__ import annotations
 
 from typing import Any, Protocol, TypeVar
 
-from . import _native, _values
 from ._array import Array, copy_to
 from ._devices import Device
 from ._frameworks import framework_of
@@ -22,8 +21,8 @@ ArrayT = TypeVar("ArrayT", bound=DLPackArray)
 ValuesT = TypeVar("ValuesT", bound=DLPackArray)
 
 
-class Call:
-    """The first array decides the device, the queue and the framework of the results."""
+class Site:
+    """The first array decides. The extension's Call comes here for all but plain NumPy arrays."""
 
     __slots__ = ("device", "first", "framework", "queue")
 
@@ -56,43 +55,6 @@ class Call:
                 raise
         return framework.borrow(copy, self.queue)
 
-    def read_optional(self, array: DLPackArray | None) -> Buffer | None:
-        return None if array is None else self.read(array)
-
-    def numbers(self, array: DLPackArray) -> Buffer:
-        """An input of any shape to compute with."""
-        buffer = self.read(array)
-        if buffer.dtype not in _values.FORMATS:
-            raise TypeError(f"{buffer.dtype} can be moved, but not computed with")
-        return buffer
-
-    def vector(self, array: DLPackArray, length: int | None = None) -> Buffer:
-        """An input of one dimension to compute with."""
-        buffer = self.numbers(array)
-        if buffer.ndim != 1:
-            raise ValueError(f"an array of one dimension is needed, not of shape {buffer.shape}")
-        if length is not None and buffer.size != length:
-            raise ValueError(f"an array of {length} items is needed, not of {buffer.size}")
-        return buffer
-
-    def rows(self, array: DLPackArray, length: int) -> Buffer:
-        """An input whose rows are only moved."""
-        buffer = self.read(array)
-        if buffer.shape[:1] != (length,):
-            raise ValueError(f"an array of {length} rows is needed, not of shape {buffer.shape}")
-        return buffer
-
-    def offsets(self, array: DLPackArray, length: int) -> Buffer:
-        buffer = self.vector(array)
-        if buffer.dtype not in ("int64", "uint64"):
-            raise TypeError(f"offsets are int64 or uint64, not {buffer.dtype}")
-        if not buffer.size:
-            raise ValueError("offsets has one item more than there are segments, so at least one")
-        # On a GPU, looking would mean waiting. Bad offsets touch nothing outside the arrays there.
-        if self.device._on_host and not _native.rises_within(buffer, length):
-            raise ValueError(f"offsets must not fall, and must lie from 0 to {length}")
-        return buffer
-
     def writable(self, array: DLPackArray) -> Buffer:
         framework = self._framework_of(array)
         buffer: Buffer = framework.borrow(array, self.queue)
@@ -101,7 +63,7 @@ class Call:
         return buffer
 
     def output(
-        self, shape: tuple[int, ...], dtype: str, out: DLPackArray | None = None
+        self, shape: tuple[int, ...], dtype: str, out: DLPackArray | None
     ) -> tuple[Any, Buffer]:
         """The caller's `out` or a new array, and its memory."""
         if out is None:
@@ -114,8 +76,8 @@ class Call:
             )
         return out, buffer
 
-    def result(self, array: Any, out: DLPackArray | None = None) -> Any:
-        return self.framework.deliver(array, self.first) if out is None else out
+    def result(self, array: Any) -> Any:
+        return self.framework.deliver(array, self.first)
 
     def first_rows(self, array: Any, length: int) -> Any:
         if length != array.shape[0]:
@@ -125,5 +87,5 @@ class Call:
 
 def to_device(array: DLPackArray, device: Device) -> Array:
     """A copy of the array in the device's pool."""
-    call = Call(array)
-    return copy_to(device, call.read(array), call.device, call.queue)
+    site = Site(array)
+    return copy_to(device, site.read(array), site.device, site.queue)
