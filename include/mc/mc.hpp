@@ -6,6 +6,10 @@
 #ifndef MC_MC_HPP
 #define MC_MC_HPP
 
+#if __cplusplus < 201703L
+#error "mc/mc.hpp needs C++17 or later; mc/mc.h serves older C++"
+#endif
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -145,7 +149,8 @@ class source
     mc_queue *queue_ = nullptr;
 };
 
-// For std::pmr containers, which need host or shared memory.
+// For std::pmr containers, which need host or shared memory. Two are equal if their sources are;
+// without RTTI, each equals only itself.
 class memory_resource : public std::pmr::memory_resource
 {
   public:
@@ -168,8 +173,12 @@ class memory_resource : public std::pmr::memory_resource
 
     bool do_is_equal(const std::pmr::memory_resource &other) const noexcept override
     {
+#ifdef __cpp_rtti
         auto *ours = dynamic_cast<const memory_resource *>(&other);
         return ours && ours->from == from;
+#else
+        return this == &other;
+#endif
     }
 
     source from;
@@ -248,6 +257,8 @@ template <class... Properties> class cuda_resource
 {
     static constexpr std::size_t usual_alignment = 256;
     template <class Stream> using handle_of = decltype(std::declval<const Stream &>().get());
+    template <class Property>
+    static constexpr bool has = (std::is_same_v<Property, Properties> || ...);
 
   public:
     // Of the current device's memory.
@@ -324,8 +335,7 @@ template <class... Properties> class cuda_resource
     }
 
     // Tells libcu++ of each of the Properties.
-    template <class Property,
-              class = std::enable_if_t<(std::is_same_v<Property, Properties> || ...)>>
+    template <class Property, class = std::enable_if_t<has<Property>>>
     friend constexpr void get_property(const cuda_resource &, Property) noexcept
     {
     }

@@ -80,11 +80,24 @@ template <class Value> struct plain<Value, true> {
     using type = __underlying_type(Value);
 };
 
+/* The int makes this the better match wherever it is one. */
+template <class Value> auto checked_arg(Value value, int) -> decltype(arg(value))
+{
+    return arg(value);
+}
+template <class Value> mc_arg checked_arg(Value, long)
+{
+    static_assert(sizeof(Value) == 0, "MC_LAUNCH takes numbers, pointers and heaps: pass a "
+                                      "structure by a pointer, and a container by its data()");
+    return arg(0);
+}
+
 template <class... Values>
 mc_status launch(mc_queue *queue, mc_kernel *kernel, size_t groups, size_t group_size,
                  Values... values)
 {
-    const mc_arg args[] = {arg(static_cast<typename plain<Values>::type>(values))..., arg(0)};
+    const mc_arg args[] = {checked_arg(static_cast<typename plain<Values>::type>(values), 0)...,
+                           arg(0)};
     return mc_launch(queue, kernel, groups, group_size, args, sizeof...(values));
 }
 } // namespace mc_detail
@@ -92,20 +105,23 @@ mc_status launch(mc_queue *queue, mc_kernel *kernel, size_t groups, size_t group
 #define MC_LAUNCH_VALUES(...) ::mc_detail::launch(__VA_ARGS__)
 #else
 
-MC_INLINE mc_arg mc_arg_any_pointer(const volatile void *value)
+/* A structure ends up here too. The names are the message: gcc prints one, and clang the other. */
+MC_INLINE mc_arg mc_launch_takes_a_structure_only_by_pointer(const volatile void *only_by_pointer)
 {
-    return mc_arg_pointer((const void *)(uintptr_t)value);
+    return mc_arg_pointer((const void *)(uintptr_t)only_by_pointer);
 }
 
-/* The conditional promotes small integers, enumerations and bit-fields. */
+/* The conditional promotes small integers, enumerations and bit-fields. Type classes from 12 up are
+ * structures and unions, which it must let through. */
 /* clang-format off */
 #define MC_ARG(value) \
-    __extension__ _Generic(1 ? (value) : 0, \
+    __extension__ _Generic( \
+        1 ? (value) : __builtin_choose_expr(__builtin_classify_type(value) >= 12, (value), 0), \
         int: mc_arg_signed, long: mc_arg_signed, long long: mc_arg_signed, \
         unsigned: mc_arg_unsigned, unsigned long: mc_arg_unsigned, \
         unsigned long long: mc_arg_unsigned, \
         float: mc_arg_float, double: mc_arg_float, long double: mc_arg_float, \
-        mc_heap *: mc_arg_heap, default: mc_arg_any_pointer)(value)
+        mc_heap *: mc_arg_heap, default: mc_launch_takes_a_structure_only_by_pointer)(value)
 
 /* ISO C wants something for every `...`, so the group size travels with the arguments, and a last 0
  * follows them. */
