@@ -126,3 +126,8 @@ Test(kernel_header, bits_and_maths)
     download(got, out, sizeof got);
     cr_assert_arr_eq(got, ((uint32_t[]){6, 8, 31, 12}), sizeof got);
 }
+
+Test(kernel_header, printf_needs_no_header)
+{
+    kernel_of(build(SOURCE(MC_KERNEL void say(int n) { printf("%d\n", n); }), NULL), "say");
+}

@@ -26,6 +26,8 @@
 #define mc_local_id() 0u
 #define mc_group_size() 1u
 #define mc_barrier() ((void)0)
+#else
+int printf(const char *, ...); /* CUDA and OpenCL have it without a header */
 #endif
 
 /* Two numbers that callers running at the same time seldom share. Threads' stacks lie 8 MiB apart
