@@ -78,7 +78,11 @@ static mc_status status_of(CUresult result, call_purpose purpose)
 /* What the driver's own words leave out. */
 static const char *advice_for(CUresult result)
 {
-    if (is_sticky(result)) return "; the context cannot be used again in this process";
+#define LOST "; the context cannot be used again in this process"
+    if (result == CUDA_ERROR_ILLEGAL_ADDRESS)
+        return LOST ". A kernel or an algorithm may have been given ordinary host memory, even "
+                    "for one result, or a block that is too short or was freed";
+    if (is_sticky(result)) return LOST;
     switch (result) {
     case CUDA_ERROR_STUB_LIBRARY:
         return "; the libcuda.so.1 on the library path is the toolkit's stub, not a driver";

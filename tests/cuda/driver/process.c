@@ -44,6 +44,7 @@ Test(fault, is_reported_by_every_wait_and_everything_can_still_be_released, .ini
     OK(MC_LAUNCH(queue, kernel_of(program, "stray"), 1, 1, 64));
 
     FAILS(mc_queue_wait(queue), MC_ERROR_DEVICE, "CUDA_ERROR_ILLEGAL_ADDRESS");
+    FAILS(mc_queue_wait(queue), MC_ERROR_DEVICE, "ordinary host memory");
     FAILS(mc_queue_wait(queue), MC_ERROR_DEVICE, "cannot be used again");
     OK(mc_free(queue, block));
     OK(mc_event_destroy(event));
