@@ -107,7 +107,7 @@ Conflicts:      %{cuda} < %{version}
 %description devel %{common}
 
 This package has the headers, the CMake and pkg-config files, mc-compile, the
-kit for writing adapters, and the manual.
+kit for writing adapters, the manual and the examples.
 
 %package tools
 Summary:        Device memory management: tools
@@ -162,7 +162,7 @@ ctest --test-dir build --output-on-failure --no-tests=error --parallel 2 \
 %endif
 
 %files devel
-%doc README.md docs
+%doc README.md docs examples
 %{_bindir}/mc-compile
 %{_mandir}/man1/mc-compile.1*
 %{_includedir}/mc/
