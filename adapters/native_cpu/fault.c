@@ -95,18 +95,25 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 
 /* After it */
 
-static void lose_device(const runner *self, mc_cpu_entry *entry)
+static void lose_device(const runner *self, mc_cpu_entry *entry, const mc_cpu_call *call)
 {
     static char cause[512];
+    char deed[160];
+    if (call->mc_unfit_width)
+        snprintf(deed, sizeof deed,
+                 "calls a block or warp primitive of WIDTH %u, which its groups of %u do not fit",
+                 call->mc_unfit_width, call->mc_items);
+    else
+        snprintf(deed, sizeof deed, "raised %s at address 0x%zx", cpu_signal_name(self->signal),
+                 (size_t)self->address);
+
     Dl_info symbol;
     bool named = dladdr((void *)entry, &symbol) && symbol.dli_sname;
     lock_runners();
     if (!cpu_device_is_lost()) {
         snprintf(cause, sizeof cause,
-                 "the kernel \"%s\" raised %s at address 0x%zx; the device cannot be used again "
-                 "in this process",
-                 named ? symbol.dli_sname + strlen(CPU_ENTRY_PREFIX) : "?",
-                 cpu_signal_name(self->signal), (size_t)self->address);
+                 "the kernel \"%s\" %s; the device cannot be used again in this process",
+                 named ? symbol.dli_sname + strlen(CPU_ENTRY_PREFIX) : "?", deed);
         cpu_fault_cause = cause;
     }
     unlock_runners();
@@ -140,7 +147,7 @@ bool cpu_fault_run(mc_cpu_entry *entry, mc_cpu_call *call, size_t first_group, s
 {
     if (MARK_PLACE(this_runner->way_out)) {
         if (!this_runner->signal) return false;
-        lose_device(this_runner, entry);
+        lose_device(this_runner, entry, call);
         stop_other_kernels();
         return false;
     }

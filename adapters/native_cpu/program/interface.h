@@ -22,6 +22,7 @@ typedef struct mc_cpu_call {
     void (*mc_part)(struct mc_cpu_call *mc_call);
     size_t mc_group, mc_end_group; /* what is left of the span */
     uint32_t mc_ended;             /* items of mc_group */
+    uint32_t mc_unfit_width;       /* of a team that the group does not fit; a trap follows */
 } mc_cpu_call;
 
 /* Exported as mc_cpu_kernel_<name>: runs a span of items in each of a span of groups. */

@@ -19,6 +19,17 @@
 #define mc_port_local_add(p, value) ((void)(*(p) += (value)))
 #endif
 
+/* A group that its teams do not fill would give wrong results. The native CPU can say so. */
+MC_PRIMITIVE void mc_port_require_team(uint32_t width)
+{
+    (void)width;
+#ifdef MC_CPU_PROGRAM
+    if (width > 32 ? mc_group_size() == width : mc_group_size() % width == 0) return;
+    *(volatile uint32_t *)&mc_cpu_caller->mc_unfit_width = width;
+    __builtin_trap();
+#endif
+}
+
 #if (defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)) && !defined(cl_khr_fp64)
 #define MC_PORT_HAS_DOUBLE 0
 #else
