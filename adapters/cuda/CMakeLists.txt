@@ -1,8 +1,7 @@
 # The adapter needs the toolkit's headers only: it opens the driver and NVRTC at run time.
-set(MC_ADAPTER_CUDA AUTO CACHE STRING "Build the CUDA adapter: AUTO, ON or OFF")
-set_property(CACHE MC_ADAPTER_CUDA PROPERTY STRINGS AUTO ON OFF)
+include(../optional.cmake)
+mc_adapter_option(CUDA)
 if(NOT MC_ADAPTER_CUDA)
-  message(STATUS "CUDA adapter: off, by MC_ADAPTER_CUDA")
   return()
 endif()
 
@@ -22,12 +21,7 @@ if(EXISTS ${MC_CUDA_INCLUDE_DIR}/cuda.h AND EXISTS ${MC_CUDA_INCLUDE_DIR}/nvrtc.
   string(REGEX MATCH "[0-9]+" cuda_version "${version_line}")
 endif()
 if(NOT cuda_version GREATER_EQUAL 12000)
-  set(reason "cuda.h and nvrtc.h of CUDA 12 or later were not found; set CUDA_HOME")
-  string(TOUPPER "${MC_ADAPTER_CUDA}" choice)
-  if(NOT choice STREQUAL "AUTO")
-    message(FATAL_ERROR "MC_ADAPTER_CUDA is ${MC_ADAPTER_CUDA}, but ${reason}")
-  endif()
-  message(STATUS "CUDA adapter: off, since ${reason}")
+  mc_adapter_is_missing(CUDA "cuda.h and nvrtc.h of CUDA 12 or later were not found; set CUDA_HOME")
   return()
 endif()
 
