@@ -5,7 +5,7 @@
 #include "fuzz.h"
 
 /* Writes again each program that can be read, and gives whether all could. */
-static bool rewrite(kit_span programs, kit_buffer *copy)
+static bool rewrite(kit_bytes programs, kit_buffer *copy)
 {
     while (programs.size) {
         kit_image_program program;
@@ -32,7 +32,7 @@ static bool rewrite(kit_span programs, kit_buffer *copy)
 
 static void expect_damage_to_show(kit_buffer image, size_t at)
 {
-    kit_span programs;
+    kit_bytes programs;
     FUZZ_CHECK(kit_image_open(image.bytes, image.size, &programs) == MC_OK);
     FUZZ_CHECK(kit_image_open(image.bytes, at, &programs) != MC_OK);
     image.bytes[at] ^= 1;
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size == 0) return 0;
     kit_buffer copy = {0};
-    if (rewrite((kit_span){(const char *)data, size}, &copy))
+    if (rewrite((kit_bytes){(const char *)data, size}, &copy))
         FUZZ_CHECK(copy.size == size && memcmp(copy.bytes, data, size) == 0);
     free(copy.bytes);
 

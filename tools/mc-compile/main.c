@@ -37,7 +37,7 @@ static void add_compiled_parts(kit_buffer *parts, const compiler *adapter, const
         if (adapter->table->target_compile(name, &unit, &binary) != MC_OK)
             die("cannot build %s for %s:\n%s", what, target, kit_cause());
         if (host_is_verbose) warnx("built %s for %s: %zu bytes", what, target, binary.size);
-        kit_image_add_part(parts, target, (kit_span){binary.bytes, binary.size});
+        kit_image_add_part(parts, target, (kit_bytes){binary.bytes, binary.size});
         free(binary.bytes);
         free(target);
     }
@@ -64,7 +64,7 @@ static void add_source_part(kit_buffer *parts, const char *source)
         add_options(&code, adapter);
         free(adapter);
     }
-    kit_image_add_part(parts, KIT_SOURCE_TARGET, (kit_span){text_of(&code), code.size});
+    kit_image_add_part(parts, KIT_SOURCE_TARGET, (kit_bytes){text_of(&code), code.size});
     free(code.bytes);
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     kit_range range;
 } parameter_facts;
 
-mc_status kit_image_open(const void *image, size_t size, kit_span *programs)
+mc_status kit_image_open(const void *image, size_t size, kit_bytes *programs)
 {
     kit_image_header header;
     if (size < sizeof header || memcmp(image, MAGIC, sizeof MAGIC) != 0)
@@ -33,7 +33,7 @@ mc_status kit_image_open(const void *image, size_t size, kit_span *programs)
                         "the image is damaged or its size is wrong: it should have %" PRIu64
                         " bytes",
                         header.size);
-    *programs = (kit_span){(const char *)image + sizeof header, size - sizeof header};
+    *programs = (kit_bytes){(const char *)image + sizeof header, size - sizeof header};
     if (header.checksum == kit_hash(programs->bytes, programs->size)) return MC_OK;
     return kit_fail(MC_ERROR_INVALID_ARGUMENT,
                     "the image is damaged: its checksum is wrong; copy or build it again");
@@ -50,41 +50,41 @@ mc_status kit_image_check_layout(const void *image)
                     header.heap_layout, MC_HEAP_LAYOUT);
 }
 
-static bool next_field(kit_span *span, kit_span *field)
+static bool next_field(kit_bytes *rest, kit_bytes *field)
 {
     uint64_t size;
-    if (span->size < sizeof size) return false;
-    memcpy(&size, span->bytes, sizeof size);
-    if (size > span->size - sizeof size) return false;
-    *field = (kit_span){span->bytes + sizeof size, size};
-    *span = (kit_span){field->bytes + size, span->size - sizeof size - size};
+    if (rest->size < sizeof size) return false;
+    memcpy(&size, rest->bytes, sizeof size);
+    if (size > rest->size - sizeof size) return false;
+    *field = (kit_bytes){rest->bytes + sizeof size, size};
+    *rest = (kit_bytes){field->bytes + size, rest->size - sizeof size - size};
     return true;
 }
 
-bool kit_image_next_text(kit_span *span, const char **text)
+bool kit_image_next_text(kit_bytes *rest, const char **text)
 {
-    kit_span field;
-    if (!next_field(span, &field)) return false;
+    kit_bytes field;
+    if (!next_field(rest, &field)) return false;
     *text = field.bytes;
     return strnlen(field.bytes, field.size) + 1 == field.size;
 }
 
-bool kit_image_next_program(kit_span *programs, kit_image_program *program)
+bool kit_image_next_program(kit_bytes *programs, kit_image_program *program)
 {
     return kit_image_next_text(programs, &program->key) &&
            next_field(programs, &program->kernels) && next_field(programs, &program->parts);
 }
 
-bool kit_image_next_part(kit_span *parts, kit_image_part *part)
+bool kit_image_next_part(kit_bytes *parts, kit_image_part *part)
 {
     return kit_image_next_text(parts, &part->target) && next_field(parts, &part->code);
 }
 
-static bool read_parameter(kit_span *span, mc_parameter *parameter, kit_range *range)
+static bool read_parameter(kit_bytes *rest, mc_parameter *parameter, kit_range *range)
 {
-    kit_span field;
+    kit_bytes field;
     parameter_facts facts;
-    if (!kit_image_next_text(span, &parameter->name) || !next_field(span, &field) ||
+    if (!kit_image_next_text(rest, &parameter->name) || !next_field(rest, &field) ||
         field.size != sizeof facts)
         return false;
     memcpy(&facts, field.bytes, sizeof facts);
@@ -97,9 +97,9 @@ static bool read_parameter(kit_span *span, mc_parameter *parameter, kit_range *r
 }
 
 /* The kernel's names stay where they are, in its own copy of the field. */
-static bool read_kernel(kit_span field, kit_scanned_kernel *kernel)
+static bool read_kernel(kit_bytes field, kit_scanned_kernel *kernel)
 {
-    kit_span rest = {memcpy(kernel->names, field.bytes, field.size), field.size};
+    kit_bytes rest = {memcpy(kernel->names, field.bytes, field.size), field.size};
     if (!kit_image_next_text(&rest, &kernel->name)) return false;
     while (rest.size) {
         size_t i = kernel->parameter_count++;
@@ -110,11 +110,11 @@ static bool read_kernel(kit_span field, kit_scanned_kernel *kernel)
     return true;
 }
 
-static mc_status read_kernels(kit_span kernels, kit_scan *scan)
+static mc_status read_kernels(kit_bytes kernels, kit_scan *scan)
 {
     size_t count = 0;
-    kit_span field;
-    for (kit_span rest = kernels; rest.size; count++)
+    kit_bytes field;
+    for (kit_bytes rest = kernels; rest.size; count++)
         if (!next_field(&rest, &field)) return kit_image_malformed();
     scan->kernels = calloc(count + 1, sizeof(kit_scanned_kernel *));
     scan->signatures = calloc(count + 1, sizeof(mc_signature));
@@ -131,7 +131,7 @@ static mc_status read_kernels(kit_span kernels, kit_scan *scan)
     return MC_OK;
 }
 
-mc_status kit_image_read_kernels(kit_span kernels, kit_scan *scan)
+mc_status kit_image_read_kernels(kit_bytes kernels, kit_scan *scan)
 {
     *scan = (kit_scan){0};
     mc_status status = read_kernels(kernels, scan);
@@ -156,7 +156,7 @@ void kit_image_add_text(kit_buffer *code, const char *text)
     add_field(code, text, strlen(text) + 1);
 }
 
-void kit_image_add_part(kit_buffer *parts, const char *target, kit_span code)
+void kit_image_add_part(kit_buffer *parts, const char *target, kit_bytes code)
 {
     kit_image_add_text(parts, target);
     add_field(parts, code.bytes, code.size);

@@ -31,30 +31,30 @@ typedef struct {
 typedef struct {
     const char *bytes;
     size_t size;
-} kit_span;
+} kit_bytes;
 
 /* These point into the image. */
 typedef struct {
     const char *key;
-    kit_span kernels, parts;
+    kit_bytes kernels, parts;
 } kit_image_program;
 
 typedef struct {
     const char *target;
-    kit_span code;
+    kit_bytes code;
 } kit_image_part;
 
-/* Reading. Each kit_image_next function takes from the front of a span, and gives false if what it
- * wants is not there. None reads outside its span, whatever that holds. */
+/* Reading. Each kit_image_next function takes from the front of its bytes, and gives false if what
+ * it wants is not there. None reads outside them, whatever they hold. */
 
 /* Checks the header and the checksum. */
-mc_status kit_image_open(const void *image, size_t size, kit_span *programs);
-bool kit_image_next_program(kit_span *programs, kit_image_program *program);
-bool kit_image_next_part(kit_span *parts, kit_image_part *part);
-bool kit_image_next_text(kit_span *span, const char **text);
+mc_status kit_image_open(const void *image, size_t size, kit_bytes *programs);
+bool kit_image_next_program(kit_bytes *programs, kit_image_program *program);
+bool kit_image_next_part(kit_bytes *parts, kit_image_part *part);
+bool kit_image_next_text(kit_bytes *rest, const char **text);
 
 /* Gives a scan with no source, which does not point into the image. */
-mc_status kit_image_read_kernels(kit_span kernels, kit_scan *scan);
+mc_status kit_image_read_kernels(kit_bytes kernels, kit_scan *scan);
 
 /* MC_ERROR_UNSUPPORTED if an open image's code would misread this library's heaps. */
 mc_status kit_image_check_layout(const void *image);
@@ -65,7 +65,7 @@ mc_status kit_image_check_layout(const void *image);
 /* Writing. A failure stays in the buffer, and passes from one buffer into the next. */
 
 void kit_image_add_text(kit_buffer *code, const char *text);
-void kit_image_add_part(kit_buffer *parts, const char *target, kit_span code);
+void kit_image_add_part(kit_buffer *parts, const char *target, kit_bytes code);
 void kit_image_add_program(kit_buffer *programs, const char *key, const kit_scan *scan,
                            const kit_buffer *parts);
 kit_buffer kit_image_seal(const kit_buffer *programs);

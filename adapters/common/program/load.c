@@ -19,7 +19,7 @@ typedef struct shelf {
 /* Only grows, at the front. Linking a shelf releases its contents to whoever reads the list. */
 static _Atomic(shelf *) shelves;
 
-static bool find_code(kit_span parts, const char *adapter, const char *name, kit_span *code)
+static bool find_code(kit_bytes parts, const char *adapter, const char *name, kit_bytes *code)
 {
     size_t length = strlen(adapter);
     for (kit_image_part part; kit_image_next_part(&parts, &part);) {
@@ -41,7 +41,7 @@ static mc_target_name target_of(mc_device *device, size_t rank)
 }
 
 /* Drivers want aligned code, and read PTX up to a zero. A buffer gives both. */
-static mc_status load_code(mc_device *device, kit_span code, mc_module **module)
+static mc_status load_code(mc_device *device, kit_bytes code, mc_module **module)
 {
     kit_buffer copy = {0};
     kit_append(&copy, code.bytes, code.size);
@@ -51,7 +51,7 @@ static mc_status load_code(mc_device *device, kit_span code, mc_module **module)
     return status;
 }
 
-static mc_status refuse_targets(mc_device *device, kit_span parts)
+static mc_status refuse_targets(mc_device *device, kit_bytes parts)
 {
     kit_buffer held = {0};
     for (kit_image_part part; kit_image_next_part(&parts, &part);)
@@ -69,12 +69,12 @@ static mc_status refuse_targets(mc_device *device, kit_span parts)
 }
 
 /* A driver may refuse code from a newer compiler, and still take the next best. */
-static mc_status load_best_code(mc_device *device, kit_span parts, mc_module **module)
+static mc_status load_best_code(mc_device *device, kit_bytes parts, mc_module **module)
 {
     bool refused = false;
     mc_target_name target;
     for (size_t rank = 0; *(target = target_of(device, rank)).text; rank++) {
-        kit_span code;
+        kit_bytes code;
         if (!find_code(parts, kit_backend.name, target.text, &code)) continue;
         mc_status status = load_code(device, code, module);
         if (status == MC_OK)
@@ -115,7 +115,7 @@ static mc_status build_instead(mc_device *device, const char *source, const char
     return status == MC_OK ? kit_backend.program_build(device, source, options, program) : status;
 }
 
-static bool read_source(kit_span code, const char **source, const char **options)
+static bool read_source(kit_bytes code, const char **source, const char **options)
 {
     if (!kit_image_next_text(&code, source) || !kit_image_next_text(&code, options)) return false;
     while (code.size) {
@@ -132,7 +132,7 @@ static mc_status load_own_program(mc_device *device, const void *image,
 {
     mc_status status = kit_image_check_layout(image);
     if (status == MC_OK) status = load_compiled(device, own, program);
-    kit_span code;
+    kit_bytes code;
     if (status != MC_ERROR_UNSUPPORTED || !find_code(own->parts, KIT_SOURCE_TARGET, NULL, &code))
         return status;
     const char *source, *options;
@@ -141,7 +141,7 @@ static mc_status load_own_program(mc_device *device, const void *image,
     return build_instead(device, source, options, program);
 }
 
-static bool is_shelved(kit_span programs)
+static bool is_shelved(kit_bytes programs)
 {
     for (const shelf *old = atomic_load(&shelves); old; old = old->next)
         if (old->size == programs.size && memcmp(old->programs, programs.bytes, old->size) == 0)
@@ -150,7 +150,7 @@ static bool is_shelved(kit_span programs)
 }
 
 /* Threads that load one image together may each shelve it, which costs only memory. */
-static mc_status shelve(kit_span programs)
+static mc_status shelve(kit_bytes programs)
 {
     if (programs.size == 0 || is_shelved(programs)) return MC_OK;
     shelf *added = malloc(sizeof *added + programs.size);
@@ -167,7 +167,7 @@ static mc_status load(mc_device *device, const void *image, size_t size, mc_prog
     KIT_REQUIRE(program);
     *program = NULL;
     KIT_REQUIRE(image);
-    kit_span programs;
+    kit_bytes programs;
     kit_image_program own;
     KIT_TRY(kit_image_open(image, size, &programs));
     if (!kit_image_next_program(&programs, &own)) return kit_image_malformed();
@@ -192,7 +192,7 @@ mc_status kit_load_algorithm(mc_device *device, const char *source, mc_program *
                   "the call to mc_rehearse, build the image with this version of the library, and "
                   "give it to mc_program_load first");
     for (const shelf *image = atomic_load(&shelves); image; image = image->next) {
-        kit_span programs = {image->programs, image->size};
+        kit_bytes programs = {image->programs, image->size};
         for (kit_image_program found; kit_image_next_program(&programs, &found);) {
             if (strcmp(found.key, source) != 0) continue;
             mc_status status = load_compiled(device, &found, program);
