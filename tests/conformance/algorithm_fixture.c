@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "random.h"
+
 enum { GUARD_BYTES = 256, PATTERN = 0xa5, MAX_MIRRORS = 128 };
 
 typedef struct {
@@ -29,9 +31,7 @@ bool builds_are_cheap(void)
 
 uint64_t draw(void)
 {
-    uint64_t bits = random_state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93;
-    return bits ^ bits >> 32;
+    return random_from(&random_state);
 }
 
 static void run_case(void (*check)(size_t n), size_t n)

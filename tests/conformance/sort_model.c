@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "random.h"
+
 enum { GUARD_BYTES = 256, GUARD = 0xa5 };
 
 static const struct {
@@ -24,9 +26,7 @@ static char context[200];
 uint64_t sort_random(void)
 {
     static uint64_t state = 5;
-    uint64_t bits = state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 31) * 0xd6e8feb86659fd93;
-    return (bits ^ bits >> 32) * 0xd6e8feb86659fd93 >> 1 ^ bits << 40;
+    return random_from(&state);
 }
 
 void *sort_random_bytes(size_t size)

@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "random.h"
+
 void open_with(const setup *choice)
 {
     setenv("MC_CPU_VECTORS", choice->vectors, 1);
@@ -50,8 +52,7 @@ void release(void *block, size_t size)
 uint64_t next_random(void)
 {
     static uint64_t state;
-    state = state * 6364136223846793005 + 1442695040888963407;
-    return state ^ state >> 32;
+    return random_from(&state);
 }
 
 size_t size_of(mc_type type)

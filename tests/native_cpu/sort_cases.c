@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "random.h"
+
 #define GUARD_BYTES 128
 #define GUARD 0xa5
 
@@ -18,10 +20,7 @@ typedef struct {
 static uint64_t random_bits(void)
 {
     static uint64_t state;
-    uint64_t bits = state += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
-    bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
-    return bits ^ bits >> 32;
+    return random_from(&state);
 }
 
 static uint64_t draw_key(const sort_case *what, size_t index)
