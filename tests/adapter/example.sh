@@ -13,7 +13,7 @@ eval "$commands" >log 2>&1 || fail "$(cat log)"
 
 grep -q "Example device" log
 for suite in devices memory transfer between queues pool_blocks pool_growth pool_options \
-  pool_order heap_host; do
+  pool_exhaustion pool_order heap_host; do
   grep -q "PASS.* $suite::" log || fail "nothing of $suite ran"
 done
 grep -q "SKIP.* sort::" log

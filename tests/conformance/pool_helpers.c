@@ -86,3 +86,14 @@ void run_in_thread(void *(*body)(void *), void *data)
     cr_assert_eq(pthread_create(&thread, NULL, body, data), 0);
     pthread_join(thread, NULL);
 }
+
+bool maps_host_pages(void)
+{
+    return device_fact(MC_DEVICE_TYPE) == MC_DEVICE_CPU && supports(MC_CAN_MAP_PAGES);
+}
+
+void free_all(mc_queue *on, void **blocks, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        OK(mc_free(on, blocks[i]));
+}

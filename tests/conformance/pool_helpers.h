@@ -13,8 +13,10 @@ mc_pool *new_pool(mc_pool_options options);
 mc_pool *limited_pool(uint64_t limit, bool plain_chunks);
 mc_queue *new_queue(void);
 void *take(mc_pool *pool, mc_queue *on, size_t size);
+void free_all(mc_queue *on, void **blocks, size_t count);
 uint64_t figure(mc_pool *pool, mc_pool_key key);
 bool has_kind(mc_memory_kind kind);
+bool maps_host_pages(void);
 
 void paint(mc_queue *on, void *block, size_t size, uint8_t value);
 

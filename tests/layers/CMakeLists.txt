@@ -72,6 +72,6 @@ if(cuda_simulated IN_LIST MC_TEST_DEVICES AND NOT MC_SANITIZE)
   mc_needs_devices(layers_tests cuda_simulated)
   add_layered_run(cuda_simulated layers_tests "@(handles|memory)/*" ${MC_ON_cuda_simulated})
   add_adapter_runs(cuda_simulated)
-  add_layered_run(cuda_capture cuda_driver_tests "@(capture/!(a_graph_reuses*)|contexts/*)"
+  add_layered_run(cuda_capture cuda_driver_tests "@(capture*/!(a_graph_reuses*)|contexts/*)"
     ${MC_ON_cuda_simulated} ${all_layers})
 endif()

@@ -106,3 +106,25 @@ void run_on_thread(void *(*body)(void *), void *argument)
     cr_assert_eq(pthread_create(&thread, NULL, body, argument), 0);
     cr_assert_eq(pthread_join(thread, NULL), 0);
 }
+
+void begin_capture(CUstream stream)
+{
+    DRIVER(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+CUgraphExec end_capture(CUstream stream)
+{
+    CUgraph graph;
+    CUgraphExec executable;
+    DRIVER(StreamEndCapture, stream, &graph);
+    DRIVER(GraphInstantiateWithFlags, &executable, graph, 0);
+    DRIVER(GraphDestroy, graph);
+    return executable;
+}
+
+void run_and_destroy(CUgraphExec executable, CUstream stream)
+{
+    DRIVER(GraphLaunch, executable, stream);
+    DRIVER(StreamSynchronize, stream);
+    DRIVER(GraphExecDestroy, executable);
+}

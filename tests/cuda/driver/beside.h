@@ -53,6 +53,11 @@ void fill_bytes(mc_queue *on, void *to, uint8_t value, size_t size);
 /* Reads device memory through the queue, and waits. */
 void expect_bytes(mc_queue *on, const void *from, uint8_t value, size_t size);
 
+/* Captures are in the global mode, which objects to the most. Ending one that is spoilt fails. */
+void begin_capture(CUstream stream);
+CUgraphExec end_capture(CUstream stream);
+void run_and_destroy(CUgraphExec executable, CUstream stream);
+
 void run_on_thread(void *(*body)(void *), void *argument);
 
 #endif
