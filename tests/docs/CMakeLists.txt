@@ -8,6 +8,7 @@ if(TARGET reference)
   add_test(NAME docs.contracts COMMAND ${here}/contracts.sh)
 endif()
 add_test(NAME docs.lists COMMAND ${here}/lists.sh)
+add_test(NAME docs.names COMMAND ${here}/names.sh)
 
 find_program(MC_PYTHON3 python3)
 if(MC_PYTHON3)
