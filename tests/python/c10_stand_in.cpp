@@ -1,5 +1,5 @@
-// The two exceptions of PyTorch's libc10, and a caller of hooks that catches as PyTorch does.
-// test_frameworks.py makes sure of the same with the real library.
+// The two exceptions and the current stream of PyTorch's libc10, and a caller of hooks that catches
+// as PyTorch does. test_torch.py makes sure of the same with the real library.
 #include <cstdint>
 #include <exception>
 #include <string>
@@ -33,7 +33,34 @@ class OutOfMemoryError : public Error
 {
 };
 
+namespace cuda
+{
+
+struct CUDAStream {
+    int8_t device_type, ordinal;
+    int64_t id;
+    void *stream() const;
+};
+
+static thread_local int64_t current;
+
+void *CUDAStream::stream() const
+{
+    return reinterpret_cast<void *>(id & ~int64_t{1});
+}
+
+CUDAStream getCurrentCUDAStream(int8_t ordinal)
+{
+    return {1, ordinal, current};
+}
+
+} // namespace cuda
 } // namespace c10
+
+extern "C" void set_current_stream(int64_t handle, bool is_external)
+{
+    c10::cuda::current = is_external ? handle : handle | 1;
+}
 
 using hook = uintptr_t(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 

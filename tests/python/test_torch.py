@@ -92,6 +92,28 @@ def test_in_place_of_the_allocator(run_on_cuda):
     """)
 
 
+def test_an_external_stream_is_destroyed(run_on_cuda):
+    run_on_cuda("""
+        import mc_runtime as mc, simulated, torch
+
+        mc.use_in_torch()
+        pool = mc.find_device("cuda").pool
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.empty(9, device="cuda")
+        assert pool.stats().live_blocks == 0
+
+        handle = simulated.new_stream()
+        with torch.cuda.stream(torch.cuda.ExternalStream(handle)):
+            tensor = torch.arange(1000).cuda().clone()
+        simulated.call("cuStreamDestroy_v2", handle)
+        torch.cuda.synchronize()
+        assert tensor.tolist() == list(range(1000))
+        del tensor
+        torch.cuda.empty_cache()
+        assert pool.stats().reserved_bytes == 0
+    """)
+
+
 def test_as_a_mem_pool(run_on_cuda):
     run_on_cuda("""
         import mc_runtime as mc, pytest, torch

@@ -14,6 +14,13 @@ from simulated import MIB
 c10 = ctypes.CDLL(os.environ["MC_TEST_C10"])
 c10.call_hook.restype = ctypes.c_char_p
 
+external = {2}  # the streams that PyTorch did not make, such as the per-thread one
+
+
+def external_stream():
+    external.add(stream := cuda.new_stream())
+    return stream
+
 
 class Allocator:
     def __init__(self, path, alloc, free):
@@ -28,6 +35,8 @@ class Allocator:
         return lambda address: self.hooks.update({name: ctypes.c_void_p(address)})
 
     def call(self, name, *arguments):
+        if name == "alloc":
+            c10.set_current_stream(ctypes.c_int64(arguments[2]), arguments[2] in external)
         result = ctypes.c_size_t()
         words = (ctypes.c_size_t * 4)(*arguments)
         if thrown := c10.call_hook(self.hooks[name], words, ctypes.byref(result)):
@@ -73,7 +82,8 @@ def pool():
 
 @pytest.fixture
 def hooks(installed, pool):
-    return installed["whole"]
+    yield installed["whole"]
+    installed["whole"].call("reset")
 
 
 def overwrite_what_is_free(hooks, size, stream):
@@ -86,7 +96,7 @@ def overwrite_what_is_free(hooks, size, stream):
 
 
 def test_a_stream_reuses_its_blocks_at_once(hooks):
-    for stream in (0, cuda.new_stream()):
+    for stream in (0, cuda.new_stream(), external_stream()):
         block = hooks.call("alloc", 3 * MIB, 0, stream)
         cuda.fill(block, 1, 3 * MIB, stream)
         hooks.call("free", block, 3 * MIB, 0, stream)
@@ -111,21 +121,19 @@ def test_out_of_memory_is_pytorchs_exception(hooks, pool):
 def test_other_failures_are_plain_errors(hooks):
     with pytest.raises(RuntimeError, match="^Error: mc_device_find"):
         hooks.call("alloc", 1, 7, 0)
-    with pytest.raises(RuntimeError, match="^Error: the per-thread stream"):
-        hooks.call("alloc", 1, 0, 2)
 
 
 @pytest.mark.parametrize("size", [1000, 3 * MIB])
 @pytest.mark.parametrize("reader_device", [0, 1])
-@pytest.mark.parametrize("on_default_stream", [False, True])
-def test_a_recorded_stream_keeps_the_block(hooks, size, reader_device, on_default_stream):
+@pytest.mark.parametrize("new_stream", [int, cuda.new_stream, external_stream, lambda: 2])
+def test_a_recorded_stream_keeps_the_block(hooks, size, reader_device, new_stream):
     own = cuda.new_stream()
     block = hooks.call("alloc", size, 0, own)
     cuda.fill(block, 1, size, own)
     cuda.call("cuStreamSynchronize", own)
 
     cuda.set_device(reader_device)
-    other = 0 if on_default_stream else cuda.new_stream()
+    other = new_stream()
     hooks.call("free", hooks.call("alloc", 1, reader_device, other), 1, reader_device, other)
     reader = cuda.LateReader(block, size, other)
     hooks.call("record_stream", block, other)
@@ -135,6 +143,62 @@ def test_a_recorded_stream_keeps_the_block(hooks, size, reader_device, on_defaul
     overwrite_what_is_free(hooks, size, own)
     cuda.set_device(reader_device)
     assert reader.saw() == {1}
+
+
+def test_a_use_on_an_external_stream_ends(hooks, pool):
+    block, other = hooks.call("alloc", MIB, 0, 0), external_stream()
+    hooks.call("record_stream", block, other)
+    hooks.call("free", block, MIB, 0, 0)
+    cuda.call("cuStreamDestroy_v2", other)
+    cuda.drain()
+    for _ in range(9):  # the driver says "not ready" a few times
+        hooks.call("alloc", 0, 0, 0)
+    assert pool.stats().live_blocks == 0
+
+
+@pytest.mark.parametrize("dropped_first", [False, True])
+def test_an_external_stream_may_be_destroyed(hooks, pool, dropped_first):
+    pool.limit, size = 64 * MIB, 40 * MIB
+    stream, other = external_stream(), cuda.new_stream()
+    block = hooks.call("alloc", size, 0, stream)
+    cuda.fill(block, 1, MIB, stream)
+    reader = cuda.LateReader(block, MIB, stream)
+    steps = [
+        lambda: cuda.call("cuStreamDestroy_v2", stream),
+        lambda: hooks.call("free", block, size, 0, stream),
+    ]
+    for step in reversed(steps) if dropped_first else steps:
+        step()
+
+    # Only that block's memory can serve this.
+    again = hooks.call("alloc", size, 0, other)
+    cuda.fill(again, 9, size, other)
+    cuda.call("cuStreamSynchronize", other)
+    cuda.drain()
+    reader.stream = other
+    assert reader.saw() == {1}
+    hooks.call("free", again, size, 0, other)
+
+
+def test_pytorchs_own_streams_free_at_once(hooks, pool):
+    stream = cuda.new_stream()
+    hooks.call("free", hooks.call("alloc", MIB, 0, stream), MIB, 0, stream)
+    assert pool.stats().live_blocks == 0
+
+
+def test_a_per_thread_streams_block_is_dropped_elsewhere(hooks):
+    def make():
+        cuda.set_device(0)
+        block = hooks.call("alloc", MIB, 0, 2)
+        cuda.fill(block, 1, MIB, 2)
+        return block, cuda.LateReader(block, MIB, 2)
+
+    with ThreadPoolExecutor(1) as thread:
+        block, reader = thread.submit(make).result()
+        hooks.call("free", block, MIB, 0, 2)
+        for stream in (2, cuda.new_stream(), 0):
+            overwrite_what_is_free(hooks, MIB, stream)
+        assert thread.submit(reader.saw).result() == {1}
 
 
 def test_recording_foreign_memory_does_nothing(hooks):
@@ -154,8 +218,9 @@ def test_base_and_empty_cache(hooks, pool):
     assert pool.stats().reserved_bytes == 0
 
 
-def test_a_graph_keeps_its_blocks(hooks):
-    stream, graph = cuda.new_stream(), ctypes.c_void_p()
+@pytest.mark.parametrize("new_stream", [cuda.new_stream, external_stream])
+def test_a_graph_keeps_its_blocks(hooks, new_stream):
+    stream, graph = new_stream(), ctypes.c_void_p()
     cuda.call("cuStreamBeginCapture_v2", stream, 0)
     scratch = hooks.call("alloc", MIB, 0, stream)
     cuda.fill(scratch, 1, MIB, stream)

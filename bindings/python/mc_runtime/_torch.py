@@ -11,8 +11,9 @@ from . import _native
 from ._devices import find_device
 from ._errors import UnsupportedError
 
-# The other four hooks announce start-up and a graph's capture and release. The pools start on first
-# use, and learn of graphs from the driver.
+# The other four hooks only announce start-up, a capture's begin and end, and a graph's release, and
+# PyTorch skips those that are unset. The pools start on first use, and learn of graphs from the
+# driver, also of those that PyTorch did not capture.
 _HOOKS = {
     "set_record_stream_fn": "mc_torch_record_stream",
     "set_reset_fn": "mc_torch_empty_cache",
@@ -37,11 +38,8 @@ def use_in_torch() -> None:
     or sharing between processes; `torch_mem_pool` keeps more.
     """
     torch = _import_torch()
-    if missing := _native.find_torch_errors():
-        raise UnsupportedError(
-            f"PyTorch {torch.__version__} lacks {missing}, without which running out of memory "
-            "could not be reported; use torch_mem_pool()"
-        )
+    if missing := _native.find_c10():
+        raise UnsupportedError(f"PyTorch {torch.__version__} lacks {missing}; use torch_mem_pool()")
     if torch.cuda.is_initialized():
         raise RuntimeError("PyTorch already uses CUDA: call this earlier, or use torch_mem_pool()")
     memory = torch.cuda.memory

@@ -88,7 +88,8 @@ static PyObject *borrow(UNUSED PyObject *module, PyObject *capsule)
 
 /* Lending. The consumer may call a deleter on any thread, and after the interpreter has ended. */
 
-/* While the interpreter ends, only the main thread may enter it. Afterwards no thread has a state. */
+/* While the interpreter ends, only the main thread may enter it. Afterwards no thread has a state.
+ */
 static bool can_take_gil(void)
 {
     return Py_IsInitialized() || (gettid() == getpid() && PyGILState_GetThisThreadState());

@@ -1,122 +1,71 @@
 /* The functions that torch.cuda.memory.CUDAPluggableAllocator calls, over each device's default
  * pool. Frees run in destructors, so they never throw. */
-#include <pthread.h>
-#include <stdatomic.h>
-
 #include "queue.h"
-#include "torch_error.h"
-#include "torch_streams.h"
-
-/* mc_use_on takes only queues of the block's device. A use on another is kept here instead. */
-typedef struct remote_use {
-    struct remote_use *next;
-    void *block;
-    mc_queue *queue;
-    mc_event *event;
-} remote_use;
-
-/* Under the lock. Reading the head without it orders nothing: a use happens before its free. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static remote_use *_Atomic remote_uses;
-
-static mc_status note_remote_use(void *block, mc_device *device, mc_queue *queue)
-{
-    remote_use *use = malloc(sizeof *use);
-    if (!use) return MC_ERROR_OUT_OF_MEMORY;
-    *use = (remote_use){.block = block, .queue = queue};
-    mc_status status = mc_event_create(device, &use->event);
-    if (status != MC_OK) {
-        free(use);
-        return status;
-    }
-    pthread_mutex_lock(&lock);
-    use->next = remote_uses;
-    remote_uses = use;
-    pthread_mutex_unlock(&lock);
-    return MC_OK;
-}
-
-/* Makes `queue` follow the work on other devices that may use the block. */
-static bool follow_remote_uses(mc_queue *queue, void *block)
-{
-    bool follows = true;
-    pthread_mutex_lock(&lock);
-    remote_use *first = remote_uses;
-    for (remote_use **link = &first, *use; (use = *link);) {
-        if (use->block != block) {
-            link = &use->next;
-            continue;
-        }
-        follows &= mc_event_record(use->event, use->queue) == MC_OK &&
-                   mc_queue_wait_event(queue, use->event) == MC_OK;
-        *link = use->next;
-        mc_event_destroy(use->event);
-        free(use);
-    }
-    remote_uses = first;
-    pthread_mutex_unlock(&lock);
-    return follows;
-}
+#include "torch_c10.h"
+#include "torch_parking.h"
 
 static void check(mc_status status)
 {
     if (status != MC_OK) torch_throw(status, mc_last_error());
 }
 
-/* Its one handle stands for many streams, so a free on another thread could not name it. */
-static void refuse_per_thread_stream(void *stream)
-{
-    if (stream == (void *)2)
-        torch_throw(MC_ERROR_UNSUPPORTED,
-                    "the per-thread stream needs mc_runtime.torch_mem_pool()");
-}
-
-/* NULL for memory that PyTorch got elsewhere, as through DLPack. */
-static const torch_device *find_block(const void *address, mc_block_info *block)
+/* False for memory that PyTorch got elsewhere, as through DLPack. */
+static bool find_block(const void *address, mc_block_info *block)
 {
     const torch_device *each = torch_devices();
     while (each && mc_block_query(each->device, address, block) != MC_OK)
         each = each->next;
-    return each;
+    return each != NULL;
 }
 
 /* In place of PyTorch's allocator */
 
-MC_API void *mc_torch_alloc(size_t size, int ordinal, void *stream)
+MC_API void *mc_torch_alloc(size_t size, int ordinal, void *handle)
 {
+    torch_stream *stream;
     mc_queue *queue;
     void *block;
-    refuse_per_thread_stream(stream);
-    check(torch_queue(ordinal, stream, &queue));
-    check(mc_alloc(queue, size, &block));
+    check(torch_stream_meet(ordinal, handle, &stream));
+    check(torch_stream_enter(stream, &queue));
+    parking_collect(stream, queue);
+    mc_status status = mc_alloc(queue, size, &block);
+    if (status == MC_ERROR_OUT_OF_MEMORY && parking_clear()) status = mc_alloc(queue, size, &block);
+    torch_stream_leave(stream, queue);
+    check(status);
     return block;
 }
 
-/* `stream` is the one that allocated. A block that cannot be ordered is better lost than reused. */
-MC_API void mc_torch_free(void *block, UNUSED size_t size, int ordinal, void *stream)
+/* `handle` is the stream that allocated. */
+MC_API void mc_torch_free(void *block, UNUSED size_t size, int ordinal, void *handle)
 {
+    torch_stream *home;
+    if (block && torch_stream_at(ordinal, torch_for_any_thread(handle), &home) == MC_OK)
+        parking_drop(block, home);
+}
+
+/* The pool itself can follow only lasting streams of the block's device. */
+static mc_status use_on(const torch_device *device, void *handle, const mc_block_info *block)
+{
+    torch_stream *stream;
     mc_queue *queue;
-    if (torch_queue(ordinal, stream, &queue) != MC_OK) return;
-    if (!remote_uses || follow_remote_uses(queue, block)) mc_free(queue, block);
+    TRY(torch_stream_meet(device->ordinal, handle, &stream));
+    TRY(torch_stream_enter(stream, &queue));
+    torch_stream_leave(stream, queue);
+    if (stream->lasting && device->device == block->device)
+        return mc_use_on(stream->lasting, block->base);
+    return parking_note_use(block->base, stream);
 }
 
 /* PyTorch does not say whose stream it is, and every device's default stream has the same handle.
  * So the block counts as used on each device that accepts the handle. */
-MC_API void mc_torch_record_stream(void *address, void *stream)
+MC_API void mc_torch_record_stream(void *address, void *handle)
 {
     mc_block_info block;
-    const torch_device *home = find_block(address, &block);
-    if (!home) return;
-    refuse_per_thread_stream(stream);
+    if (!find_block(address, &block)) return;
     mc_status outcome = MC_ERROR_INVALID_ARGUMENT;
     for (const torch_device *each = torch_devices(); each; each = each->next) {
-        mc_queue *queue;
-        mc_status status = torch_queue(each->ordinal, stream, &queue);
-        if (status == MC_ERROR_INVALID_ARGUMENT) continue;
-        check(status);
-        outcome = each == home ? mc_use_on(queue, address)
-                               : note_remote_use(block.base, each->device, queue);
-        check(outcome);
+        mc_status status = use_on(each, torch_for_any_thread(handle), &block);
+        if (status != MC_ERROR_INVALID_ARGUMENT) check(outcome = status);
     }
     check(outcome);
 }
@@ -131,6 +80,7 @@ MC_API void *mc_torch_base(void *address, size_t *size)
 
 MC_API void mc_torch_empty_cache(void)
 {
+    parking_clear();
     for (const torch_device *each = torch_devices(); each; each = each->next)
         check(mc_pool_trim(each->pool, 0));
 }

@@ -1,30 +1,18 @@
 #include "torch_streams.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
+
+#include "torch_c10.h"
 
 #define BUCKETS 61
 
-typedef struct stream_entry {
-    const struct stream_entry *next;
-    int ordinal;
-    void *stream;
-    mc_queue *queue;
-} stream_entry;
+#define PER_THREAD_STREAM ((void *)2)
 
 /* The lists only grow, under the lock. Storing a head releases its entry to readers, who take no
  * lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const torch_device *_Atomic devices;
-static const stream_entry *_Atomic streams[BUCKETS];
-
-#define LOCKED(call) \
-    ({ \
-        pthread_mutex_lock(&lock); \
-        mc_status result_ = (call); \
-        pthread_mutex_unlock(&lock); \
-        result_; \
-    })
+static torch_stream *_Atomic streams[BUCKETS];
 
 const torch_device *torch_devices(void)
 {
@@ -65,39 +53,70 @@ static mc_status add_device(int ordinal, const torch_device **device)
 
 mc_status torch_device_at(int ordinal, const torch_device **device)
 {
-    return (*device = find_device(ordinal)) ? MC_OK : LOCKED(add_device(ordinal, device));
+    return (*device = find_device(ordinal)) ? MC_OK : LOCKED(&lock, add_device(ordinal, device));
 }
 
-static size_t bucket_of(void *stream)
+static torch_stream *_Atomic *bucket_of(void *handle)
 {
-    return (uintptr_t)stream % BUCKETS;
+    return &streams[(uintptr_t)handle % BUCKETS];
 }
 
-static mc_queue *find_queue(int ordinal, void *stream)
+static torch_stream *find_stream(int ordinal, void *handle)
 {
-    for (const stream_entry *each = streams[bucket_of(stream)]; each; each = each->next)
-        if (each->stream == stream && each->ordinal == ordinal) return each->queue;
-    return NULL;
+    torch_stream *each = *bucket_of(handle);
+    while (each && (each->handle != handle || each->device->ordinal != ordinal))
+        each = each->next;
+    return each;
 }
 
-static mc_status add_queue(int ordinal, void *stream, mc_queue **queue)
+static mc_status make_lasting(torch_stream *self)
 {
-    if ((*queue = find_queue(ordinal, stream))) return MC_OK;
-    const torch_device *device;
-    TRY(add_device(ordinal, &device));
-    TRY(mc_queue_wrap(device->device, stream, queue));
-    stream_entry *entry = malloc(sizeof *entry);
-    if (!entry) {
-        mc_queue_destroy(*queue);
-        return MC_ERROR_OUT_OF_MEMORY;
-    }
-    *entry = (stream_entry){streams[bucket_of(stream)], ordinal, stream, *queue};
-    streams[bucket_of(stream)] = entry;
+    mc_queue *queue = self->lasting;
+    if (!queue) TRY(mc_queue_wrap(self->device->device, self->handle, &queue));
+    self->lasting = queue;
     return MC_OK;
 }
 
-mc_status torch_queue(int ordinal, void *stream, mc_queue **queue)
+static mc_status add_stream(int ordinal, void *handle, torch_stream **stream)
 {
-    return (*queue = find_queue(ordinal, stream)) ? MC_OK
-                                                  : LOCKED(add_queue(ordinal, stream, queue));
+    if ((*stream = find_stream(ordinal, handle))) return MC_OK;
+    torch_stream found = {.next = *bucket_of(handle), .handle = handle};
+    TRY(add_device(ordinal, &found.device));
+    if (!handle) TRY(make_lasting(&found));
+    if (!(*stream = malloc(sizeof found))) {
+        mc_queue_destroy(found.lasting);
+        return MC_ERROR_OUT_OF_MEMORY;
+    }
+    **stream = found;
+    *bucket_of(handle) = *stream;
+    return MC_OK;
+}
+
+mc_status torch_stream_at(int ordinal, void *handle, torch_stream **stream)
+{
+    *stream = find_stream(ordinal, handle);
+    return *stream ? MC_OK : LOCKED(&lock, add_stream(ordinal, handle, stream));
+}
+
+void *torch_for_any_thread(void *handle)
+{
+    return handle == PER_THREAD_STREAM ? NULL : handle;
+}
+
+mc_status torch_stream_meet(int ordinal, void *handle, torch_stream **stream)
+{
+    TRY(torch_stream_at(ordinal, handle, stream));
+    if ((*stream)->lasting || !torch_owns_current(ordinal, handle)) return MC_OK;
+    return LOCKED(&lock, make_lasting(*stream));
+}
+
+mc_status torch_stream_enter(torch_stream *self, mc_queue **queue)
+{
+    *queue = self->lasting;
+    return *queue ? MC_OK : mc_queue_enter(self->device->device, self->handle, queue);
+}
+
+void torch_stream_leave(torch_stream *self, mc_queue *queue)
+{
+    if (queue != self->lasting) mc_queue_leave(queue);
 }

@@ -1,6 +1,6 @@
-/* Builds and throws the exception through the Itanium C++ ABI, with functions found in the PyTorch
+/* Calls through the Itanium C++ ABI, to functions found in the PyTorch
  * that is running. So one wheel serves every release, and needs neither its headers nor C++. */
-#include "torch_error.h"
+#include "torch_c10.h"
 
 #include <dlfcn.h>
 
@@ -15,6 +15,12 @@ typedef struct {
     uint32_t line;
 } source_location;
 
+/* c10::cuda::CUDAStream. The id of an external stream is its handle. */
+typedef struct {
+    int8_t device_type, ordinal;
+    int64_t id;
+} c10_stream;
+
 typedef void cxx_destructor(void *self);
 
 static struct {
@@ -24,6 +30,8 @@ static struct {
     void *error_type, *out_of_memory_type; /* the second adds no member to the first */
     void *(*allocate_exception)(size_t size);
     void (*throw_exception)(void *exception, void *type, cxx_destructor *destroy);
+    c10_stream (*current_stream)(int8_t ordinal);
+    void *(*handle_of)(const c10_stream *self);
 } cxx;
 
 static const struct {
@@ -35,7 +43,9 @@ static const struct {
                {"_ZTIN3c105ErrorE", &cxx.error_type},
                {"_ZTIN3c1016OutOfMemoryErrorE", &cxx.out_of_memory_type},
                {"__cxa_allocate_exception", &cxx.allocate_exception},
-               {"__cxa_throw", &cxx.throw_exception}};
+               {"__cxa_throw", &cxx.throw_exception},
+               {"_ZN3c104cuda20getCurrentCUDAStreamEa", &cxx.current_stream},
+               {"_ZNK3c104cuda10CUDAStream6streamEv", &cxx.handle_of}};
 
 void torch_throw(mc_status status, const char *cause)
 {
@@ -55,7 +65,13 @@ void torch_throw(mc_status status, const char *cause)
     __builtin_unreachable();
 }
 
-static PyObject *find_torch_errors(UNUSED PyObject *module, UNUSED PyObject *nothing)
+bool torch_owns_current(int ordinal, void *handle)
+{
+    c10_stream current = cxx.current_stream((int8_t)ordinal);
+    return current.id != (intptr_t)handle && cxx.handle_of(&current) == handle;
+}
+
+static PyObject *find_c10(UNUSED PyObject *module, UNUSED PyObject *nothing)
 {
     void *library = dlopen("libc10_cuda.so", RTLD_LAZY | RTLD_NOLOAD);
     if (!library) return PyUnicode_FromString("libc10_cuda.so");
@@ -67,4 +83,4 @@ static PyObject *find_torch_errors(UNUSED PyObject *module, UNUSED PyObject *not
     return Py_NewRef(Py_None);
 }
 
-PyMethodDef torch_functions[] = {{"find_torch_errors", find_torch_errors, METH_NOARGS, NULL}, {0}};
+PyMethodDef torch_functions[] = {{"find_c10", find_c10, METH_NOARGS, NULL}, {0}};
