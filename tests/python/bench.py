@@ -39,15 +39,22 @@ ALGORITHMS = {
     "histogram_even, uint8": ("mc.histogram_even(b, 256, 0, 256)", "np.bincount(b, None, 256)"),
     "histogram_range": ("mc.histogram_range(x, edges)", "np.histogram(x, edges)[0]"),
     "transform": ("mc.transform(x, 'return 2 * x + 1;')", "2 * x + 1"),
-    "adjacent_difference": ("mc.adjacent_difference(x)[1:]", "x[1:] - x[:-1]"),
+    "adjacent_difference": ("mc.adjacent_difference(x)", "differences(x)"),
     "copy_batch, 10": ("mc.copy_batch(pairs)", "copy_each(pairs)"),
-    "to_device": ("np.from_dlpack(mc.to_device(x, host))", "x.copy()"),
+    "to_device": ("mc.to_device(x, host)", "x.copy()"),
 }
 HANDLER = {"a * b + a * a": "x * y + x * x", "zeros, then + 1": "np.zeros(x.size).__iadd__(1)"}
 
 
 def heads(runs):
     return np.flatnonzero(np.concatenate([[True], runs[1:] != runs[:-1]]))
+
+
+def differences(x):
+    result = np.empty_like(x)
+    result[0] = x[0]
+    np.subtract(x[1:], x[:-1], out=result[1:])
+    return result
 
 
 def copy_each(pairs):
@@ -85,7 +92,8 @@ def compare(label, ours, theirs, names, before=lambda is_ours: None):
     for is_ours, source in {True: ours, False: theirs}.items():
         before(is_ours)
         result = eval(source, names)
-        results[is_ours] = result[-1] if isinstance(result, tuple) else result
+        result = result[-1] if isinstance(result, tuple) else result
+        results[is_ours] = np.from_dlpack(result) if isinstance(result, mc.Array) else result
         timer = timeit.Timer(source, globals=names)
         timers[is_ours] = timer, int(SECONDS / timer.timeit(1)) + 1
     if results[True] is not None:

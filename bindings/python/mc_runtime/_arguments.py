@@ -1,11 +1,10 @@
-"""Operators and orders, as the extension takes them, and checks that it leaves to the package."""
+"""Operators and orders, as the extension takes them."""
 
 from __future__ import annotations
 
 from typing import Literal, NamedTuple, TypeAlias
 
 from . import _values
-from ._native import Buffer
 
 MIN, MAX, CUSTOM = 1, 2, 3
 _BUILT_IN = {"sum": (0, None, None), "min": (MIN, None, None), "max": (MAX, None, None)}
@@ -51,17 +50,3 @@ def order_for(
     if not 0 <= bits[0] <= bits[1] <= 64:
         raise ValueError(f"bits is a rising pair from 0 to the keys' width, not {bits}")
     return None, bool(descending), bits[0], bits[1]
-
-
-def overlap(written: list[Buffer], read: list[Buffer]) -> bool:
-    """Whether a written array shares a byte with any other."""
-    spans = [(each.address, each.nbytes, True) for each in written]
-    spans += [(each.address, each.nbytes, False) for each in read]
-    end_of_any = end_of_written = 0
-    for start, size, is_written in sorted(span for span in spans if span[1]):
-        if start < (end_of_any if is_written else end_of_written):
-            return True
-        end_of_any = max(end_of_any, start + size)
-        if is_written:
-            end_of_written = start + size
-    return False

@@ -84,7 +84,7 @@ def reduce_by_key(
     items = call.column(values, runs)
     name = accumulator(op, items.dtype, dtype)
     firsts, out_keys = call.output_like(runs)
-    totals, out_values = call.output(runs.shape, name)
+    totals, out_values = call.output_like(runs, None, name)
     count = _native.reduce_by_key(
         call.queue, operator_for(op, name), equal, runs, items, out_keys, out_values
     )
@@ -96,7 +96,7 @@ def run_length_encode(array: ArrayT, *, equal: str | None = None) -> tuple[Array
     call = begin(array)
     items = call.vector(array)
     firsts, out = call.output_like(items)
-    lengths, out_lengths = call.output(items.shape, "int64")
+    lengths, out_lengths = call.output_like(items, None, "int64")
     count = _native.run_length_encode(call.queue, equal, items, out, out_lengths)
     return call.first_rows(firsts, count), call.first_rows(lengths, count)
 
@@ -125,7 +125,7 @@ def scan(
         dtype = call.numbers(out).dtype
     name = accumulator(op, items.dtype, dtype)
     operator = operator_for(op, name)
-    result, target = call.output(items.shape, name, out)
+    result, target = call.output_like(items, out, name)
     if initial is None and keys is None:
         _native.scan(call.queue, operator, bool(exclusive), items, target)
     else:

@@ -10,7 +10,7 @@ import operator
 from typing import Any, TypeAlias
 
 from . import _native
-from ._arguments import order_for, overlap
+from ._arguments import order_for
 from ._native import Buffer, Call, begin
 from ._site import ArrayT, DLPackArray, ValuesT
 
@@ -30,14 +30,12 @@ def sort(
     call = begin(keys)
     order = order_for(descending, before, bits)
     items = call.vector(keys)
-    result, target = (
-        call.output_like(items) if out is None else call.output(items.shape, items.dtype, out)
-    )
+    result, target = call.output_like(items, out)
     if offsets is None:
         _native.sort(call.queue, order, items, None, target, None)
     else:
         bounds = call.offsets(offsets, items)
-        if out is not None and overlap([target], [bounds]):
+        if out is not None and _native.overlap([target], [bounds]):
             raise ValueError("out and offsets overlap")
         _native.segmented_sort(call.queue, order, items, None, target, None, bounds)
     ordered: ArrayT = call.result(result) if out is None else out
@@ -71,9 +69,11 @@ def sort_pairs(
 def _joined(call: Call, first: Buffer, second: Buffer) -> tuple[Any, Buffer]:
     if first.dtype != second.dtype:
         raise TypeError(f"{first.dtype} and {second.dtype} cannot be merged")
-    if first.shape[1:] != second.shape[1:]:
-        raise ValueError(f"rows of the shapes {first.shape} and {second.shape} cannot be merged")
-    return call.output((first.shape[0] + second.shape[0], *first.shape[1:]), first.dtype)
+    left, right = first.shape, second.shape
+    row = left[1:]
+    if row != right[1:]:
+        raise ValueError(f"rows of the shapes {left} and {right} cannot be merged")
+    return call.output((left[0] + right[0],) + row, first.dtype)
 
 
 def merge(

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _native, _values
-from ._arguments import overlap
 from ._native import begin
 from ._site import ArrayT, DLPackArray
 
@@ -26,8 +25,8 @@ def transform(
         dtype = (items if out is None else call.numbers(out)).dtype
     name = _values.dtype_name(dtype)
     extra = None if data is None else call.read(data)
-    result, target = call.output(items.shape, name, out)
-    if extra is not None and overlap([target], [extra]):
+    result, target = call.output_like(items, out, name)
+    if extra is not None and _native.overlap([target], [extra]):
         raise ValueError("out and data overlap")
     _native.transform(call.queue, body, items, target, extra)
     return call.result(result) if out is None else out
@@ -47,7 +46,7 @@ def adjacent_difference(
     items = call.vector(array)
     if items.dtype == "bool" and body is None:
         raise TypeError("bool has no difference; give a body")
-    result, target = call.output(items.shape, items.dtype, out)
+    result, target = call.output_like(items, out)
     _native.adjacent_transform(call.queue, body, neighbour == "right", items, target)
     differences: ArrayT = call.result(result) if out is None else out
     return differences
@@ -58,12 +57,11 @@ def copy_batch(copies: Iterable[tuple[DLPackArray, DLPackArray]]) -> None:
     pairs = list(copies)
     if not pairs:
         return
+    if any(target is None for target, _ in pairs):
+        raise TypeError("a destination is an array, not None")
     call = begin(pairs[0][0])
     sources = [call.read(source) for _, source in pairs]
-    targets = [call.output(s.shape, s.dtype, pair[0])[1] for s, pair in zip(sources, pairs)]
-    if overlap(targets, sources):
+    targets = [call.output_like(like, target)[1] for like, (target, _) in zip(sources, pairs)]
+    if _native.overlap(targets, sources):
         raise ValueError("a destination overlaps a source or another destination")
-    words = [word for t, s in zip(targets, sources) for word in (t.address, s.address, s.nbytes)]
-    table = _native.allocate(call.queue, (len(words),), "uint64")
-    _native.upload(call.queue, table, _values.pack("uint64", words))
-    _native.copy_batch(call.queue, table, len(pairs))
+    _native.copy_batch(call.queue, targets, sources)

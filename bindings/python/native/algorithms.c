@@ -182,11 +182,6 @@ static mc_status adjacent_transform(const job *self)
                                  (mc_neighbour)self->numbers[0], in->data, in->count, out->data);
 }
 
-static mc_status copy_batch(const job *self)
-{
-    return mc_copy_batch(self->queue, self->arrays[0].data, self->numbers[0]);
-}
-
 /* The library sorts in place, so the keys and values are first copied to the next two arrays. Bits
  * that it will refuse are tried on no items, before anything is written. */
 static mc_status copy_for_sorting(const job *self)
@@ -257,7 +252,6 @@ const algorithm algorithms[] = {ALGORITHM(copy, "aa", .prebuilt = true),
                                 ALGORITHM(histogram, "ac"),
                                 ALGORITHM(transform, "baaa"),
                                 ALGORITHM(adjacent_transform, "bnaa"),
-                                ALGORITHM(copy_batch, "an"),
                                 ALGORITHM(sort, ORDER "aaaa", .prebuilt = true),
                                 ALGORITHM(segmented_sort, ORDER "aaaaa"),
                                 ALGORITHM(merge, ORDER "aaaaaa"),

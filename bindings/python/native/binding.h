@@ -41,7 +41,7 @@ int to_address(PyObject *number, void *address);
 void free_instance(PyObject *self);
 
 extern PyMethodDef device_functions[], buffer_functions[], dlpack_functions[], numpy_functions[],
-    ndarray_functions[], torch_functions[];
+    ndarray_functions[], copy_functions[], torch_functions[];
 bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type);
 bool add_call(PyObject *module);
 bool add_algorithms(PyObject *module);

@@ -24,11 +24,15 @@ buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimens
     return self;
 }
 
-bool read_shape(PyObject *sizes, int64_t *shape)
+buffer *buffer_describe(PyObject *sizes, PyObject *name)
 {
-    for (Py_ssize_t i = PyTuple_Size(sizes); i-- > 0;)
+    Py_ssize_t dimensions = PyTuple_Size(sizes);
+    if (dimensions < 0) return NULL;
+    int64_t shape[dimensions + 1];
+    for (Py_ssize_t i = 0; i < dimensions; i++)
         shape[i] = PyLong_AsSsize_t(PyTuple_GetItem(sizes, i));
-    return !PyErr_Occurred();
+    const dtype *type = PyErr_Occurred() ? NULL : dtype_from_name(name);
+    return type ? buffer_create(type, shape, dimensions) : NULL;
 }
 
 PyObject *buffer_shape(const buffer *self)
@@ -60,12 +64,8 @@ static PyObject *allocate(UNUSED PyObject *module, PyObject *arguments)
 {
     queue_object *queue;
     PyObject *sizes, *name;
-    if (!PyArg_ParseTuple(arguments, "O!O!U", queue_type, &queue, &PyTuple_Type, &sizes, &name))
-        return NULL;
-    Py_ssize_t dimensions = PyTuple_Size(sizes);
-    int64_t shape[dimensions + 1];
-    const dtype *type = read_shape(sizes, shape) ? dtype_from_name(name) : NULL;
-    buffer *self = type ? buffer_create(type, shape, dimensions) : NULL;
+    if (!PyArg_ParseTuple(arguments, "O!OO", queue_type, &queue, &sizes, &name)) return NULL;
+    buffer *self = buffer_describe(sizes, name);
     if (!self) return NULL;
 
     self->queue = (queue_object *)Py_NewRef(&queue->base);

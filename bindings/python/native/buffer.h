@@ -24,8 +24,9 @@ extern PyTypeObject *buffer_type;
 /* With no data yet. Raises ValueError for a shape that is negative or cannot fit in memory. */
 buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimensions);
 
-/* From and to a tuple of sizes. */
-bool read_shape(PyObject *sizes, int64_t *shape);
+/* The same, from a tuple of sizes and a type's name. */
+buffer *buffer_describe(PyObject *sizes, PyObject *name);
+
 PyObject *buffer_shape(const buffer *self);
 
 static inline size_t buffer_bytes(const buffer *self)

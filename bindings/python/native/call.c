@@ -154,36 +154,45 @@ static buffer *read_offsets(call *self, PyObject *const *arguments, Py_ssize_t c
 
 /* Results */
 
-static PyObject *new_ndarray(const dtype *type, const int64_t *shape, Py_ssize_t dimensions)
+static bool suits(const buffer *memory, const buffer *model)
 {
-    PyObject *array = ndarray_create(type, shape, dimensions);
-    buffer *memory = array ? ndarray_borrow(array, type) : NULL;
-    PyObject *pair = memory ? PyTuple_Pack(2, array, memory) : NULL;
-    Py_XDECREF(memory);
-    Py_XDECREF(array);
-    return pair;
+    size_t shape_bytes = (size_t)model->base.ob_size * sizeof *model->shape;
+    return !memory->read_only && memory->base.ob_size == model->base.ob_size &&
+           memcmp(memory->shape, model->shape, shape_bytes) == 0;
+}
+
+/* `out` or a new array, of the model's shape, and its memory. The Site also words the refusals. */
+static PyObject *output_for(call *self, const buffer *model, const dtype *type, PyObject *out)
+{
+    bool is_new = out == Py_None;
+    if (is_numpy(self) && (is_new ? ndarray_has_type(type) : ndarray_plain_type(out) == type)) {
+        PyObject *array =
+            is_new ? ndarray_create(type, model->shape, model->base.ob_size) : Py_NewRef(out);
+        buffer *memory = array ? ndarray_borrow(array, type) : NULL;
+        PyObject *pair =
+            memory && (is_new || suits(memory, model)) ? PyTuple_Pack(2, array, memory) : NULL;
+        Py_XDECREF(memory);
+        Py_XDECREF(array);
+        if (pair || PyErr_Occurred()) return pair;
+    }
+    return ASK_SITE(self, "output", "NOO", buffer_shape(model), type->name, out);
+}
+
+static PyObject *output_like(call *self, PyObject *const *arguments, Py_ssize_t count)
+{
+    if (!takes(count, 1, 3)) return NULL;
+    if (!Py_IS_TYPE(arguments[0], buffer_type)) return PyErr_Format(PyExc_TypeError, "no Buffer");
+    const buffer *model = (buffer *)arguments[0];
+    const dtype *type = count == 3 ? dtype_from_name(arguments[2]) : model->dtype;
+    return type ? output_for(self, model, type, count > 1 ? arguments[1] : Py_None) : NULL;
 }
 
 static PyObject *output(call *self, PyObject *const *arguments, Py_ssize_t count)
 {
-    const dtype *type = takes(count, 2, 3) ? dtype_from_name(arguments[1]) : NULL;
-    if (!type) return NULL;
-    PyObject *sizes = arguments[0], *out = count == 3 ? arguments[2] : Py_None;
-    if (!is_numpy(self) || out != Py_None || !ndarray_has_type(type))
-        return ASK_SITE(self, "output", "OOO", sizes, type->name, out);
-    Py_ssize_t dimensions = PyTuple_Size(sizes);
-    int64_t shape[dimensions + 2];
-    return read_shape(sizes, shape) ? new_ndarray(type, shape, dimensions) : NULL;
-}
-
-static PyObject *output_like(call *self, PyObject *model)
-{
-    if (!Py_IS_TYPE(model, buffer_type)) return PyErr_Format(PyExc_TypeError, "no Buffer");
-    const buffer *like = (buffer *)model;
-    if (is_numpy(self) && ndarray_has_type(like->dtype))
-        return new_ndarray(like->dtype, like->shape, Py_SIZE(model));
-    if (!site_of(self)) return NULL;
-    return ASK_SITE(self, "output", "NOO", buffer_shape(like), like->dtype->name, Py_None);
+    buffer *model = takes(count, 2, 2) ? buffer_describe(arguments[0], arguments[1]) : NULL;
+    PyObject *pair = model ? output_for(self, model, model->dtype, Py_None) : NULL;
+    Py_XDECREF(model);
+    return pair;
 }
 
 static PyObject *result(call *self, PyObject *array)
@@ -213,7 +222,7 @@ static PyMethodDef methods[] = {METHOD("read", read_any, METH_O),
                                 METHOD("rows", read_rows, METH_FASTCALL),
                                 METHOD("offsets", read_offsets, METH_FASTCALL),
                                 METHOD("output", output, METH_FASTCALL),
-                                METHOD("output_like", output_like, METH_O),
+                                METHOD("output_like", output_like, METH_FASTCALL),
                                 METHOD("result", result, METH_O),
                                 METHOD("first_rows", first_rows, METH_FASTCALL),
                                 {0}};

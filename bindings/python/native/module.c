@@ -41,13 +41,8 @@ bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *lists[] = {device_functions,
-                            buffer_functions,
-                            dlpack_functions,
-                            numpy_functions,
-                            ndarray_functions,
-                            torch_functions,
-                            NULL};
+    PyMethodDef *lists[] = {device_functions,  buffer_functions, dlpack_functions, numpy_functions,
+                            ndarray_functions, copy_functions,   torch_functions,  NULL};
     for (PyMethodDef **list = lists; *list; list++)
         if (PyModule_AddFunctions(module, *list) != 0) return false;
     return add_type(module, &queue_spec, &queue_type) &&
