@@ -1,5 +1,6 @@
 /* Reductions against serial C. */
 #include <math.h>
+#include <string.h>
 
 #include "algorithm_fixture.h"
 
@@ -61,6 +62,27 @@ static void check_product(size_t n)
 Test(algorithm_reduce, an_operator_need_not_commute)
 {
     for_each_size(check_product);
+}
+
+/* Small enough to be folded in several chains at once. Only ranges that meet give a range. */
+static void check_ends(size_t n)
+{
+    mirror in = mirror_of(n, 8), out = mirror_of(1, 8);
+    mc_element ends = mc_custom_element("ends", 8, "typedef struct { uint32_t first, end; } ends;");
+    const char *body = "ends c = {a.first, a.end == b.first ? b.end : 0}; return c;";
+    uint32_t(*items)[2] = in.host;
+    for (uint32_t i = 0; i < n; i++)
+        items[i][0] = i, items[i][1] = i + 1;
+    upload_mirror(in);
+    OK(mc_reduce(queue, mc_custom_op(ends, body, &(uint64_t){0}), in.device, n, out.device));
+    memcpy(out.host, (uint32_t[]){0, (uint32_t)n}, 8);
+    EXPECT(out);
+}
+
+Test(algorithm_reduce, small_elements_keep_their_order)
+{
+    if (!builds_are_cheap()) cr_skip_test("costs more builds");
+    for_each_size(check_ends);
 }
 
 static void check_dot_product(size_t n)

@@ -111,6 +111,8 @@ Test(sort, custom_orders_in_groups_of_one)
 {
     sort_with_tiles(SERIAL_TILES);
     check_merging(people(8), 100);
+    for (sort_data data = 0; data < SORT_DATA_KINDS; data++)
+        check_top_k(people(8), data, 1000 + data, 1 + 9 * data);
 }
 
 Test(sort, merges_of_built_in_keys)
@@ -168,6 +170,7 @@ static void check_selection(void)
     sort_case sort = floats_with_values();
     for (sort_data data = 0; data < SORT_DATA_KINDS; data++)
         check_top_k(sort, data, 5200 + data, counts[data % COUNT_OF(counts)]);
+    check_top_k(sort, SORT_SKEWED, 12000, 1100); /* too many for a CPU's sieve */
     check_top_k(sort, SORT_UNIFORM, 600, 600);
     check_top_k(sort, SORT_UNIFORM, 600, 0);
     sort.order = mc_bit_range(mc_ascending(MC_F32), 3, 13);

@@ -26,8 +26,8 @@ if(TARGET Criterion::Criterion)
     barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
     ${adapter}/machine.c)
   target_sources(native_cpu_tests PRIVATE
-    algorithms.c algorithms_fold.c algorithms_histogram.c algorithms_segments.c
-    algorithms_select.c)
+    algorithms.c algorithms_copy.c algorithms_fold.c algorithms_histogram.c
+    algorithms_segments.c algorithms_select.c)
   target_sources(native_cpu_tests PRIVATE sort.c sort_cases.c)
   if(TARGET mc_native_cpu_avx2)
     target_sources(native_cpu_tests PRIVATE sort_pivots.c ${adapter}/algorithms/sort/kernels.c)

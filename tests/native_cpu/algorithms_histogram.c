@@ -82,6 +82,10 @@ ON_EVERY_PATH(integer_bins_are_exact)
     check_bounds(MC_I8, (number){(uint64_t)-50}, (number){50});
     check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) - 1}, 5000);
     check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) + 1}, 5000);
+    check_bounds(MC_I64, (number){(uint64_t)INT64_MIN + 5},
+                 (number){(uint64_t)INT64_MIN + UINT32_MAX});
+    check_bounds(MC_U64, (number){UINT64_MAX - 1000}, (number){UINT64_MAX});
+    check_bounds(MC_U64, (number){3}, (number){UINT64_C(1) << 33});
 }
 
 ON_EVERY_PATH(float_bins_follow_the_formula_in_double)
@@ -91,4 +95,42 @@ ON_EVERY_PATH(float_bins_follow_the_formula_in_double)
     check_bounds(MC_F32, (number){.real = 1e6}, (number){.real = 1e6 + 9});
     check_bounds(MC_F32, (number){.real = -3e38}, (number){.real = 3e38});
     check_bounds(MC_F32, (number){.real = 0}, (number){.real = 1e-42});
+    check_histogram((binning){MC_F32, {.real = 0}, {.real = 12.5}, 100}, 5000);
+    check_histogram((binning){MC_F16, {.real = 0}, {.real = 1024}, 256}, 5000);
+}
+
+/* Channel c has 10 + 600 * c bins, so that tables of every kind take turns. */
+static void check_channels(mc_type type, size_t channel_count, size_t n)
+{
+    enum { MOST_CHANNELS = 5, MOST_BINS = 10 + 600 * MOST_CHANNELS };
+    static uint64_t counts[MOST_CHANNELS][MOST_BINS], expected[MOST_CHANNELS][MOST_BINS];
+    size_t size = n * channel_count * size_of(type);
+    void *in = guarded(size);
+    binning even = {type, {3}, {100}, 0};
+    if (is_float(type)) even = (binning){type, {.real = 3}, {.real = 100}, 0};
+    number bounds[2];
+    put(type, &bounds[0], 0, even.lower);
+    put(type, &bounds[1], 0, even.upper);
+    mc_bins channels[MOST_CHANNELS];
+    memset(expected, 0, sizeof expected);
+    for (size_t c = 0; c < channel_count; c++) {
+        even.bins = 10 + 600 * c;
+        channels[c] = (mc_bins){even.bins, &bounds[0], &bounds[1], NULL, counts[c]};
+        for (size_t i = c; i < n * channel_count; i += channel_count) {
+            put(type, in, i, random_sample(&even));
+            expected[c][bin_of(&even, get(type, in, i))]++;
+        }
+    }
+    OK(mc_histogram(queue, type, in, n, channels, channel_count));
+    for (size_t c = 0; c < channel_count; c++)
+        cr_assert_arr_eq(counts[c], expected[c], channels[c].bins * sizeof **counts);
+    release(in, size);
+}
+
+ON_EVERY_PATH(channels_are_counted_apart)
+{
+    for (mc_type type = MC_I8; type <= MC_F64; type++)
+        for (size_t channel_count = 2; channel_count <= 5; channel_count++)
+            check_channels(type, channel_count, 2048 + type % 3);
+    check_channels(MC_U8, 3, 66000);
 }

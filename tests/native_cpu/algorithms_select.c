@@ -1,4 +1,4 @@
-/* Selection, unique, reduce by key and run lengths. */
+/* Selection, partitions, unique, run lengths, and reductions and scans by key. */
 #include <math.h>
 #include <string.h>
 
@@ -25,6 +25,17 @@ static void expect_untouched(const void *array, size_t first, size_t end)
             cr_assert_fail("byte %zu of %zu was written", first, end);
 }
 
+/* `out` has the items that are flagged, or those that are not. Gives their number. */
+static size_t expect_part(size_t size, const char *in, const uint8_t *flags, size_t n, bool flagged,
+                          const char *out)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < n; i++)
+        if ((flags[i] != 0) == flagged && memcmp(out + kept++ * size, in + i * size, size) != 0)
+            cr_assert_fail("item %zu of %zu, of %zu bytes, is missing", i, n, size);
+    return kept;
+}
+
 static void check_select(size_t size, size_t n)
 {
     char *in = guarded(n * size), *out = filled(n * size);
@@ -33,11 +44,13 @@ static void check_select(size_t size, size_t n)
         in[i] = (char)next_random();
     for (size_t i = 0; i < n; i++)
         flags[i] = (uint8_t)(is_chosen(i) << i % 8);
-    uint64_t count, kept = 0;
-    OK(mc_select_flagged(queue, size, in, flags, n, out, &count));
-    for (size_t i = 0; i < n; i++)
-        if (flags[i] && memcmp(out + kept++ * size, in + i * size, size) != 0)
-            cr_assert_fail("item %zu of %zu, of %zu bytes, is missing", i, n, size);
+    uint64_t count;
+    OK(mc_partition_flagged(queue, size, in, flags, n, out, &count));
+    size_t kept = expect_part(size, in, flags, n, true, out);
+    cr_assert_eq(count, kept);
+    expect_part(size, in, flags, n, false, out + kept * size);
+    OK(mc_select_flagged(queue, size, in, flags, n, memset(out, UNTOUCHED, n * size), &count));
+    expect_part(size, in, flags, n, true, out);
     cr_assert_eq(count, kept);
     expect_untouched(out, kept * size, n * size);
     memcpy(out + kept * size, in + kept * size, (n - kept) * size);
@@ -55,6 +68,11 @@ ON_EVERY_PATH(selection_keeps_the_flagged_items_and_writes_no_more)
     for (size_t s = 0; s < COUNT(sizes); s++)
         for (size_t i = 0, n; (n = test_length(i, sizes[s])); i++)
             check_select(sizes[s], n);
+}
+
+ON_EVERY_PATH(long_selections_and_partitions_are_streamed_whole)
+{
+    check_select(12, 16 * MIB / 12 + 5);
 }
 
 /* Float keys include NaNs, and runs of zeros of both signs. */
@@ -116,6 +134,33 @@ static void check_reduce_by_key(mc_op op, size_t n)
 ON_EVERY_PATH(reductions_by_key_match_a_serial_loop)
 {
     for_each_operator(check_reduce_by_key);
+}
+
+/* The initial value is the first item, where that has the results' type. */
+static void check_scan_by_key(mc_op op, size_t n)
+{
+    mc_type type = (op.input + op.kind * 4 + 2) % (MC_F64 + 1);
+    size_t size = size_of(op.element.type), way = next_random() >> 62;
+    void *keys = random_keys(type, n), *values = random_items(op, n), *out = guarded(n * size);
+    bool seeded = way & 2 && op.input == op.element.type, in_place = size == size_of(op.input);
+    mc_scan_options options = {way & 1, seeded ? values : NULL, keys, mc_equal(type)};
+    OK(mc_scan_with(queue, op, &options, in_place ? memcpy(out, values, n * size) : values, n,
+                    out));
+    number start = seeded ? fold_item(op, identity_of(op), values, 0) : identity_of(op);
+    number total = start;
+    for (size_t i = 0; i < n; i++) {
+        number before = starts_run(type, keys, i) ? start : total;
+        total = fold_item(op, before, values, i);
+        expect_result(op, out, i, options.exclusive ? before : total, n);
+    }
+    release(keys, n * size_of(type));
+    release(values, n * size_of(op.input));
+    release(out, n * size);
+}
+
+ON_EVERY_PATH(scans_by_key_match_a_serial_loop)
+{
+    for_each_operator(check_scan_by_key);
 }
 
 /* Each value is its position, so those that are kept give the runs' lengths. */

@@ -21,6 +21,10 @@ static void run_round(mc_queue *queue, uint32_t *items, uint32_t *keys, uint32_t
     BENCH_OK(mc_histogram_even(queue, MC_U32, items, ITEMS, &(uint32_t){3}, &(uint32_t){ITEMS}, 2,
                                bins));
     BENCH_CHECK(bins[0] == ITEMS / 2 - 1 && bins[1] == bins[0]);
+    uint32_t *parted = totals + ITEMS / 4;
+    BENCH_OK(mc_partition_flagged(queue, sizeof *items, items, (uint8_t *)keys, ITEMS * 3 / 4,
+                                  parted, &count));
+    BENCH_CHECK(parted[0] == 4 * RUN && parted[count] == 0);
     BENCH_OK(mc_unique_by_key(queue, mc_equal(MC_U32), keys, items, sizeof *items, ITEMS, keys,
                               items, &count));
     for (uint32_t run = 0; run < ITEMS / RUN; run++)

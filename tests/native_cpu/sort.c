@@ -158,6 +158,29 @@ static void top_k(void)
 }
 ON_EACH_PATH(top_k, 2, 1, 3)
 
+/* Few enough to be sought by blocks, whose first items tie under most patterns. */
+static void top_few(void)
+{
+    for (key_pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        for (size_t k = 2; k <= 68; k += 66)
+            check_sort((sort_case){either_way((pattern + k) % 12, pattern), pattern, 35003,
+                                   .value_size = 4, .k = k});
+}
+ON_EACH_PATH(top_few, 2, 1, 3)
+
+/* Enough of them to be counted. With a -0 or a NaN, or with values, they must not be. */
+static void narrow_keys(void)
+{
+    static const mc_type types[] = {MC_I8, MC_U16, MC_I16, MC_F16, MC_BF16};
+    for (size_t i = 0; i < COUNT(types); i++)
+        check_sort((sort_case){either_way(types[i], i), i < 3 ? UNIFORM : FEW_KEYS, .n = 131075});
+    check_sort((sort_case){mc_ascending(MC_F16), EXTREMES, .n = 131075});
+    check_sort((sort_case){mc_ascending(MC_I16), SPARSE_BITS, 270000, 0, (uint64_t[]){7, 269990},
+                           .segments = 1});
+}
+ON_PATH(narrow_keys, avx512, 2)
+ON_PATH(narrow_keys, portable, 3)
+
 /* The second pattern hides one key where no sample looks. */
 static void few_different_keys(void)
 {

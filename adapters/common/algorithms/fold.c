@@ -86,15 +86,6 @@ mc_status kit_fold_seed(kit_fold *fold, kit_work *work, mc_op op, const void *in
     return kit_fill(work->queue, fold->long_seed, seed, size, size);
 }
 
-mc_status kit_detach_input(kit_work *work, const void **in, const void *out, size_t n, size_t size)
-{
-    if (*in != out || size == 0) return MC_OK;
-    void *copy;
-    KIT_TRY(kit_work_scratch(work, n, size, &copy));
-    *in = copy;
-    return kit_copy(work->queue, copy, out, n * size);
-}
-
 kit_parts kit_cut(const kit_work *work, size_t n)
 {
     const mc_device_description *device = &work->queue->device->description;

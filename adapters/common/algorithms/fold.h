@@ -51,9 +51,6 @@ void kit_fold_equality(kit_fold *fold, mc_equality equality);
 /* Passes `initial`, or for NULL the operator's identity. */
 mc_status kit_fold_seed(kit_fold *fold, kit_work *work, mc_op op, const void *initial);
 
-/* Replaces `*in` with a copy in scratch if it is `out`, for kernels that cannot work in place. */
-mc_status kit_detach_input(kit_work *work, const void **in, const void *out, size_t n, size_t size);
-
 /* A part is a whole number of tiles for one group. Parts depend on `n` and the shape alone on a
  * CPU, so that its float results are the same with any number of threads. */
 typedef struct {

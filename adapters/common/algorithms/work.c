@@ -37,6 +37,15 @@ mc_status kit_work_scratch(kit_work *work, size_t count, size_t item_size, void 
     return MC_OK;
 }
 
+mc_status kit_detach_input(kit_work *work, const void **in, const void *out, size_t n, size_t size)
+{
+    if (*in != out || size == 0) return MC_OK;
+    void *copy;
+    KIT_TRY(kit_work_scratch(work, n, size, &copy));
+    *in = copy;
+    return kit_copy(work->queue, copy, out, n * size);
+}
+
 mc_status kit_work_end(kit_work *work, mc_status status)
 {
     while (work->block_count) {

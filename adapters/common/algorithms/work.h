@@ -30,6 +30,9 @@ bool kit_work_has(const kit_work *work, const char *kernel);
  * none. `result` is the address of a pointer of any type. */
 mc_status kit_work_scratch(kit_work *work, size_t count, size_t item_size, void *result);
 
+/* Replaces `*in` with a copy in scratch if it is `out`, for kernels that cannot work in place. */
+mc_status kit_detach_input(kit_work *work, const void **in, const void *out, size_t n, size_t size);
+
 /* Frees the scratch in queue order, and gives `status`. */
 mc_status kit_work_end(kit_work *work, mc_status status);
 

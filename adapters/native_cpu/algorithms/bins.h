@@ -14,6 +14,10 @@ typedef struct {
 } cpu_even_bins;
 
 typedef const struct {
+    /* Copies `n` samples of `size` bytes that are `step` samples apart. */
+    void (*pick)(size_t size, size_t step, const void *in, size_t n, void *out);
+    /* Each sample's distance above `lower`, but at most `range`. */
+    void (*measure)(const uint64_t *samples, size_t n, uint64_t lower, uint32_t range, double *out);
     /* Each sample's bin, as mc_histogram_even defines it for floats; `bins` for one outside.
      * `places` is written up to the end of a vector. */
     void (*place)(cpu_even_bins bins, const double *samples, size_t n, uint32_t *places);

@@ -4,7 +4,7 @@
 #ifndef CPU_COMPACT_H
 #define CPU_COMPACT_H
 
-#include "paths.h"
+#include "operator.h"
 
 #define CPU_GROUP 64 /* the items of one word */
 
@@ -17,8 +17,14 @@ typedef const struct {
      * alignment, and `out` may overlap `in` if it does not start later. */
     size_t (*compress)(size_t item_size, const void *in, const uint64_t *marks, size_t n, void *out,
                        size_t ahead);
-    /* A copy that writes past the cache. */
+    size_t (*count_marks)(const uint64_t *marks, size_t n);
+    /* Writes the lengths of the runs that end at marks, for at most CPU_BLOCK items, and gives
+     * their number. `*open` is the length of the run that goes on: before the items, and then
+     * after. */
+    size_t (*measure_runs)(const uint64_t *tails, size_t n, uint64_t *open, uint64_t *lengths);
+    /* A copy that writes past the cache. Other threads see it only after finish_streaming. */
     void (*stream_out)(void *to, const void *from, size_t size);
+    void (*finish_streaming)(void);
 } cpu_compactor;
 CPU_DECLARE_PATHS(cpu_compactor, cpu_compaction);
 

@@ -210,6 +210,27 @@ static size_t compress(size_t size, const void *in, const uint64_t *marks, size_
     }
 }
 
+static size_t count_marks(const uint64_t *marks, size_t n)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n; i += CPU_GROUP)
+        count += (size_t)__builtin_popcountll(marks[i / CPU_GROUP]);
+    return count;
+}
+
+static size_t measure_runs(const uint64_t *tails, size_t n, uint64_t *open, uint64_t *lengths)
+{
+    _Alignas(CACHE_LINE) uint32_t ends[CPU_BLOCK];
+    for (uint32_t i = 0; i < n; i += WORDS)
+        store(ends + i, word_numbers() + (i + 1));
+    size_t count = compress(sizeof *ends, ends, tails, n, ends, 0);
+    for (size_t i = 1; i < count; i++)
+        lengths[i] = ends[i] - ends[i - 1];
+    if (count) lengths[0] = *open + ends[0];
+    *open = count ? n - ends[count - 1] : *open + n;
+    return count;
+}
+
 /* Only whole cache lines are streamed, since a neighbour may be writing the rest of the others. */
 static void stream_out(void *to, const void *from, size_t size)
 {
@@ -220,7 +241,7 @@ static void stream_out(void *to, const void *from, size_t size)
     for (size_t at = head; at < end; at += sizeof(vector))
         stream((char *)to + at, load((const char *)from + at));
     memcpy((char *)to + end, (const char *)from + end, size - end);
-    finish_streaming();
 }
 
-cpu_compactor CPU_ON_PATH(cpu_compaction) = {mark_flags, mark_tails, compress, stream_out};
+cpu_compactor CPU_ON_PATH(cpu_compaction) = {mark_flags,   mark_tails, compress,        count_marks,
+                                             measure_runs, stream_out, finish_streaming};

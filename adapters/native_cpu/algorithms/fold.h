@@ -22,6 +22,10 @@ typedef struct {
     /* Inclusive, and afresh at each item that is marked, as in compact.h. */
     uint64_t (*scan_runs)(const void *in, const uint64_t *heads, size_t n, void *out,
                           uint64_t carry, size_t ahead);
+    /* Turns what scan_runs made after `carry` into a scan that has `seed` before each run. It
+     * works on whole vectors, so `scanned` is a cpu_block. */
+    void (*seed_runs)(void *scanned, const uint64_t *heads, size_t n, uint64_t carry, uint64_t seed,
+                      bool exclusive);
     /* The position of the first item that equals `lane`, or `n`. */
     size_t (*find)(const void *in, size_t n, uint64_t lane);
 } cpu_fold;

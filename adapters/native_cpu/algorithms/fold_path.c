@@ -193,6 +193,25 @@ SPECIALISED uint64_t scan_runs(rule r, const char *in, const uint64_t *heads, si
     return first_lane(r.size, carry);
 }
 
+SPECIALISED vector seed_vector(rule r, vector lanes, uint32_t marks, vector *last, vector seed,
+                               bool exclusive)
+{
+    if (!exclusive) return combine(r, seed, lanes);
+    vector own = lane_bits(r.size), rotated = rotate(r.size, lanes, 1);
+    vector before = choose_if_disjoint(own, splat(4, 1), rotated, *last);
+    *last = rotated;
+    return choose_if_disjoint(splat(4, marks), own, combine(r, seed, before), seed);
+}
+
+SPECIALISED void seed_runs(rule r, char *lanes, const uint64_t *heads, size_t n, uint64_t carry,
+                           uint64_t start, bool exclusive)
+{
+    vector last = splat(r.size, carry), seed = splat(r.size, start);
+    for (size_t at = 0; at < n * r.size; at += sizeof seed)
+        store(lanes + at, seed_vector(r, load(lanes + at), marks_at(r.size, heads, at / r.size),
+                                      &last, seed, exclusive));
+}
+
 /* clang-format off */
 #define FOLDS(FOLD) \
     FOLD(SUM, U32, 4, 0) \
@@ -233,12 +252,17 @@ SPECIALISED uint64_t scan_runs(rule r, const char *in, const uint64_t *heads, si
     { \
         return scan_runs(name##_rule, in, heads, n, out, carry, ahead); \
     } \
+    static void name##_seed_runs(void *scanned, const uint64_t *heads, size_t n, uint64_t carry, \
+                                 uint64_t seed, bool exclusive) \
+    { \
+        seed_runs(name##_rule, scanned, heads, n, carry, seed, exclusive); \
+    } \
     static size_t name##_find(const void *in, size_t n, uint64_t lane) \
     { \
         return find(name##_rule, in, n, lane); \
     } \
-    static const cpu_fold name = {size,        identity,         name##_combine, name##_reduce, \
-                                  name##_scan, name##_scan_runs, name##_find};
+    static const cpu_fold name = {size,        identity,         name##_combine,   name##_reduce, \
+                                  name##_scan, name##_scan_runs, name##_seed_runs, name##_find};
 #define DEFINE(op, type, size, identity) \
     DEFINE_NAMED(op##_##type, MC_OP_##op, MC_##type, size, identity)
 FOLDS(DEFINE)

@@ -21,11 +21,11 @@ typedef struct {
     const kit_histogram_channel *channel;
     size_t size; /* of a sample */
     bool fits_doubles;
-    cpu_even_bins even;
+    cpu_even_bins even;    /* for integers of 8 bytes, of their distances above `lower` */
     uint64_t lower, range; /* of integers */
 
     size_t stride;        /* counters between a table's copies; 0 if it has just one */
-    size_t thread_stride; /* between threads' tables */
+    size_t thread_stride; /* between threads' tables; 0 for no tables */
     size_t threads;       /* 1 if the job is not shared */
     uint32_t *tables;     /* NULL to count straight into the result */
     size_t first, end;    /* the samples of this round */
@@ -34,7 +34,7 @@ typedef struct {
 /* A double holds every product exactly, and no quotient rounds up to the next whole number. */
 static bool integers_fit_doubles(const histogram *job)
 {
-    return job->size <= 4 && job->range * job->even.bins < UINT64_C(1) << 53;
+    return job->range <= UINT32_MAX && job->range * job->even.bins < UINT64_C(1) << 53;
 }
 
 static double integer_as_double(mc_type type, uint64_t value)
@@ -55,55 +55,74 @@ static void read_bounds(histogram *job)
     }
     job->lower = kit_read_integer(type, bins->lower);
     job->range = kit_read_integer(type, bins->upper) - job->lower;
-    job->even.lower = integer_as_double(type, job->lower);
-    job->even.upper = integer_as_double(type, job->lower + job->range);
+    job->even.lower = job->size == 8 ? 0 : integer_as_double(type, job->lower);
+    job->even.upper = job->even.lower + (double)job->range;
     job->fits_doubles = integers_fit_doubles(job);
 }
 
-static uint32_t place_integer(const histogram *job, uint64_t sample)
+/* A scale gives an estimate that is at most one bin too low. It fits if the bins are fewer than the
+ * range; if not, a product fits. */
+static void place_integers(const histogram *job, const uint64_t *samples, size_t n,
+                           uint32_t *places)
 {
-    uint64_t offset = sample - job->lower;
-    if (offset >= job->range) return job->even.bins;
-    return (uint32_t)((unsigned __int128)offset * job->even.bins / job->range);
+    typedef unsigned __int128 wide;
+    uint64_t lower = job->lower, range = job->range, bins = job->even.bins;
+    uint64_t scale = bins < range ? (uint64_t)(((wide)bins << 64) / range) : 0;
+    for (size_t i = 0; i < n; i++) {
+        uint64_t offset = cpu_least(samples[i] - lower, range);
+        uint64_t bin = scale ? (uint64_t)((wide)offset * scale >> 64) : offset * bins / range;
+        places[i] = (uint32_t)(bin + ((wide)offset * bins >= (wide)(bin + 1) * range));
+    }
 }
 
 /* At most CPU_BLOCK samples. Those outside get the place after the last bin. */
 static void place(const histogram *job, const void *samples, size_t n, uint32_t *places)
 {
     mc_type type = job->channel->type;
+    cpu_binner *binner = CPU_CHOSEN(cpu_binning);
     mc_type wide_type = !job->fits_doubles                          ? MC_U64
                         : kit_type_is_float(type) && type != MC_F64 ? MC_F32
                                                                     : MC_F64;
     cpu_converter *widen = (*CPU_CHOSEN(cpu_converters))[type][wide_type];
     cpu_block block;
     const void *wide = widen ? &block : samples;
-    if (widen) widen(samples, n, &block);
+    if (widen && job->size == 8)
+        binner->measure(samples, n, job->lower, (uint32_t)job->range, (double *)block.bytes);
+    else if (widen)
+        widen(samples, n, &block);
     if (wide_type == MC_F32)
-        CPU_CHOSEN(cpu_binning)->place_floats(job->even, wide, n, places);
+        binner->place_floats(job->even, wide, n, places);
     else if (wide_type == MC_F64)
-        CPU_CHOSEN(cpu_binning)->place(job->even, wide, n, places);
+        binner->place(job->even, wide, n, places);
     else
-        for (size_t i = 0; i < n; i++)
-            places[i] = place_integer(job, ((const uint64_t *)wide)[i]);
+        place_integers(job, wide, n, places);
+}
+
+static void count_block(const histogram *job, const void *samples, size_t n, uint32_t *tables)
+{
+    cpu_binner *binner = CPU_CHOSEN(cpu_binning);
+    if (job->size == 1) {
+        binner->count_bytes(samples, n, tables, job->stride);
+        return;
+    }
+    alignas(64) uint32_t places[CPU_BLOCK];
+    place(job, samples, n, places);
+    if (tables) {
+        binner->count_places(places, n, tables, job->stride);
+        return;
+    }
+    for (size_t i = 0; i < n; i++)
+        if (places[i] < job->even.bins) job->channel->bins.counts[places[i]]++;
 }
 
 static void count(const histogram *job, size_t first, size_t end, uint32_t *tables)
 {
-    const uint8_t *samples = job->channel->in;
-    cpu_binner *binner = CPU_CHOSEN(cpu_binning);
-    if (job->size == 1) {
-        binner->count_bytes(samples + first, end - first, tables, job->stride);
-        return;
-    }
+    size_t step = job->channel->stride;
     for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
-        alignas(64) uint32_t places[CPU_BLOCK];
-        place(job, samples + first * job->size, n, places);
-        if (tables) {
-            binner->count_places(places, n, tables, job->stride);
-            continue;
-        }
-        for (size_t i = 0; i < n; i++)
-            if (places[i] < job->even.bins) job->channel->bins.counts[places[i]]++;
+        const char *samples = (const char *)job->channel->in + first * step * job->size;
+        cpu_block picked;
+        if (step > 1) CPU_CHOSEN(cpu_binning)->pick(job->size, step, samples, n, &picked);
+        count_block(job, step > 1 ? picked.bytes : samples, n, tables);
     }
 }
 
@@ -159,9 +178,8 @@ static void count_round(histogram *job)
         add_to_result(job, job->tables + thread * job->thread_stride);
 }
 
-static void count_all(void *data)
+static void count_channel(histogram *job)
 {
-    histogram *job = data;
     size_t n = job->channel->n;
     read_bounds(job);
     memset(job->channel->bins.counts, 0, job->even.bins * sizeof(uint64_t));
@@ -184,21 +202,49 @@ static void lay_out_tables(histogram *job)
     job->thread_stride = job->stride ? CPU_TABLE_COPIES * padded : padded;
 }
 
-mc_status adapter_histogram(mc_queue *queue, const kit_histogram_job *whole)
+/* Tables pay only if they are smaller than the input. */
+static histogram plan(const kit_histogram_channel *channel)
 {
-    const kit_histogram_channel *channel = whole->channels;
-    if (channel->stride != 1 || channel->bins.edges) return kit_portable_histogram(queue, whole);
     histogram job = {.channel = channel, .size = kit_type_size(channel->type), .threads = 1};
     lay_out_tables(&job);
-    alignas(64) uint32_t own_tables[CPU_TABLE_COPIES * SMALL_TABLE];
-    kit_work work = {.queue = queue};
-    /* Tables pay only if they are smaller than the input. */
-    if (channel->n >= PARALLEL_SAMPLES && channel->n >= cpu_workers_count() * job.thread_stride) {
+    if (channel->n >= PARALLEL_SAMPLES && channel->n >= cpu_workers_count() * job.thread_stride)
         job.threads = cpu_workers_count();
-        KIT_TRY(kit_work_scratch(&work, job.threads * job.thread_stride, sizeof *job.tables,
-                                 &job.tables));
-    } else if (job.size == 1 || (job.stride && channel->n >= job.thread_stride / 2)) {
-        job.tables = own_tables;
+    else if (job.size > 1 && (!job.stride || channel->n < job.thread_stride / 2))
+        job.thread_stride = 0;
+    return job;
+}
+
+/* The channels use the same tables in turn. */
+typedef struct {
+    histogram *channels;
+    size_t channel_count;
+    uint32_t *tables;
+} histograms;
+
+static void count_channels(void *data)
+{
+    const histograms *all = data;
+    for (histogram *job = all->channels; job < all->channels + all->channel_count; job++) {
+        job->tables = job->thread_stride ? all->tables : NULL;
+        count_channel(job);
     }
-    return kit_work_end(&work, cpu_in_turn(queue, count_all, &job));
+}
+
+mc_status adapter_histogram(mc_queue *queue, const kit_histogram_job *whole)
+{
+    histogram channels[MC_MAX_CHANNELS];
+    size_t counters = 0;
+    for (size_t i = 0; i < whole->channel_count; i++) {
+        if (whole->channels[i].bins.edges) return kit_portable_histogram(queue, whole);
+        channels[i] = plan(&whole->channels[i]);
+        size_t needed = channels[i].threads * channels[i].thread_stride;
+        if (needed > counters) counters = needed;
+    }
+    alignas(64) uint32_t own_tables[CPU_TABLE_COPIES * SMALL_TABLE];
+    histograms all = {channels, whole->channel_count, own_tables};
+    if (counters * sizeof *own_tables <= sizeof own_tables)
+        return cpu_in_turn(queue, count_channels, &all);
+    kit_work work = {.queue = queue};
+    KIT_TRY(kit_work_scratch(&work, counters, sizeof *all.tables, &all.tables));
+    return kit_work_end(&work, cpu_in_turn(queue, count_channels, &all));
 }

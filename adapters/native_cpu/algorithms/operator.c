@@ -5,6 +5,8 @@
 #include "algorithms/element.h"
 #include "tiles.h"
 
+#define WHOLE_VECTORS 64 /* items; the compiler's loops take any others one by one */
+
 static mc_type lane_type(mc_type accumulator)
 {
     if (kit_type_size(accumulator) >= 4) return accumulator;
@@ -26,6 +28,14 @@ static cpu_converter *widener(mc_type input, mc_type accumulator)
     return (*CPU_CHOSEN(cpu_converters))[input][target];
 }
 
+static cpu_reducer *direct_reducer(const mc_op *op)
+{
+    cpu_reducer_table *reducers = CPU_CHOSEN(cpu_reducers);
+    if (op->input == op->element.type) return reducers->in_own_type[op->kind][op->input];
+    bool is_wide_sum = op->kind == MC_OP_SUM && without_sign(op->element.type) == MC_U64;
+    return is_wide_sum ? reducers->wide_sums[op->input] : NULL;
+}
+
 void cpu_operator_init(cpu_operator *self, const mc_op *op)
 {
     mc_type accumulator = op->element.type, lane = lane_type(accumulator);
@@ -34,6 +44,7 @@ void cpu_operator_init(cpu_operator *self, const mc_op *op)
     self->in_size = kit_type_size(op->input);
     self->out_size = kit_type_size(accumulator);
     self->widen = op->input == lane ? NULL : widener(op->input, accumulator);
+    self->direct = direct_reducer(op);
     self->narrow =
         accumulator == lane
             ? NULL
@@ -82,6 +93,12 @@ uint64_t cpu_operator_reduce(const cpu_operator *self, const void *in, size_t fi
 {
     cpu_block block;
     uint64_t total = self->fold->identity;
+    if (self->direct && end - first >= WHOLE_VECTORS) {
+        size_t n = (end - first) / WHOLE_VECTORS * WHOLE_VECTORS;
+        total =
+            self->fold->combine(total, self->direct((const char *)in + first * self->in_size, n));
+        first += n;
+    }
     for (size_t n; (n = step_of(self, first, end)); first += n) {
         const void *lanes = cpu_operator_lanes(self, in, first, n, &block);
         total = self->fold->combine(total, self->fold->reduce(lanes, n));

@@ -4,6 +4,7 @@
 
 #include "convert.h"
 #include "fold.h"
+#include "narrow.h"
 
 /* Items that pass through buffers on the stack do so in blocks of this many. */
 #define CPU_BLOCK 1024
@@ -17,6 +18,7 @@ typedef struct {
     size_t in_size, out_size;
     cpu_converter *widen;  /* items to lanes; NULL if they are the same */
     cpu_converter *narrow; /* lanes to results; likewise */
+    cpu_reducer *direct;   /* reduces items as they are; or NULL */
 } cpu_operator;
 
 static inline bool cpu_is_built_in(const mc_op *op)

@@ -3,7 +3,6 @@
 #include "algorithms/shape.h"
 #include "operator.h"
 #include "tiles.h"
-#include "workers.h"
 
 #define MAX_PIECES 1024
 
@@ -22,17 +21,11 @@ static size_t end_of_piece(const reduction *job, size_t piece)
     return cpu_least((piece + 1) * job->piece_items, job->n);
 }
 
-static void reduce_piece(const reduction *job, size_t piece)
+static void reduce_piece(void *data, size_t piece)
 {
+    const reduction *job = data;
     job->totals[piece] =
         cpu_operator_reduce(&job->op, job->in, piece * job->piece_items, end_of_piece(job, piece));
-}
-
-static void reduce_pieces(void *data, cpu_share *share)
-{
-    for (size_t piece, end; cpu_share_claim(share, &piece, &end);)
-        for (; piece < end; piece++)
-            reduce_piece(data, piece);
 }
 
 /* A piece of NaNs has the identity as its total without holding it, so the search may go on. */
@@ -58,7 +51,7 @@ static void reduce(void *data)
         size_t tile_items = CPU_TILE_BYTES / job->op.in_size;
         job->piece_items = kit_divide_up(job->n, tile_items * MAX_PIECES) * tile_items;
         pieces = kit_divide_up(job->n, job->piece_items);
-        cpu_workers_run(pieces, SIZE_MAX, reduce_pieces, job);
+        cpu_each_piece(pieces, reduce_piece, job);
     }
     uint64_t total = job->totals[0];
     for (size_t piece = 1; piece < pieces; piece++)

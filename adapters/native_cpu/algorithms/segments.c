@@ -8,7 +8,6 @@
 #include "compact.h"
 #include "operator.h"
 #include "tiles.h"
-#include "workers.h"
 
 #define MAX_PIECES 512
 #define LEAST_PIECE ((size_t)1 << 16) /* items and ends */
@@ -129,8 +128,9 @@ static void reduce_next_segments(const segmentation *self, position *at, positio
     }
 }
 
-static void reduce_piece(const segmentation *self, size_t piece)
+static void reduce_piece(void *data, size_t piece)
 {
+    const segmentation *self = data;
     const kit_segmented_reduce_job *job = self->job;
     position at = position_at(job, piece * self->piece_length);
     position stop = position_at(job, (piece + 1) * self->piece_length);
@@ -149,13 +149,6 @@ static void reduce_piece(const segmentation *self, size_t piece)
             reduce_next_segments(self, &at, stop);
     }
     if (at.segment < job->segments) totals->tail = take_items(self, &at, stop.item);
-}
-
-static void reduce_pieces(void *data, cpu_share *share)
-{
-    for (size_t piece, end; cpu_share_claim(share, &piece, &end);)
-        for (; piece < end; piece++)
-            reduce_piece(data, piece);
 }
 
 static void join_pieces(const segmentation *self, size_t count)
@@ -182,7 +175,7 @@ static void reduce_segments(void *data)
     } else {
         self->piece_length = kit_divide_up(length, LEAST_PIECE * MAX_PIECES) * LEAST_PIECE;
         pieces = kit_divide_up(length, self->piece_length);
-        cpu_workers_run(pieces, SIZE_MAX, reduce_pieces, self);
+        cpu_each_piece(pieces, reduce_piece, self);
     }
     join_pieces(self, pieces);
 }

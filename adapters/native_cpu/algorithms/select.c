@@ -1,4 +1,4 @@
-/* Selection by flags, unique, reduce by key and run lengths. Each keeps some items of one or two
+/* Selection, unique, reduce by key and run lengths. Each keeps some items of one or two
  * columns. Reduce by key keeps each run's first key, and its last value after a scan of the runs.
  *
  * A tile gathers what it keeps in its thread's buffers, learns its place from the chain, and copies
@@ -6,18 +6,17 @@
 #include <stdalign.h>
 #include <string.h>
 
-#include "algorithms/jobs.h"
-#include "algorithms/work.h"
+#include "algorithms/select.h"
 #include "compact.h"
 #include "operator.h"
-#include "slots.h"
+#include "partition.h"
 #include "tiles.h"
 #include "workers.h"
 
 enum { KEYS, VALUES, COLUMNS };
 
 typedef struct {
-    const char *in;
+    const char *in; /* NULL for the lengths of the runs */
     char *out;
     size_t size; /* of an item in a buffer; 0 if the column is not kept */
 } column;
@@ -110,6 +109,13 @@ static void keep_totals(const selection *job, const block *items, char *to, outc
     result->kept[VALUES] += count;
 }
 
+static void keep_lengths(const block *items, uint64_t *to, outcome *result)
+{
+    result->kept[VALUES] +=
+        CPU_CHOSEN(cpu_compaction)
+            ->measure_runs(items->tails, items->n, &result->carry, to + result->kept[VALUES]);
+}
+
 static outcome gather(const selection *job, size_t first, size_t end, char *keys, char *values)
 {
     outcome result = {.carry = job->op.fold ? job->op.fold->identity : 0};
@@ -123,10 +129,12 @@ static outcome gather(const selection *job, size_t first, size_t end, char *keys
         else
             mark_runs(job, &items, &head);
         keep(job, KEYS, &items, keys, &result);
-        if (job->op.fold)
+        if (!job->op.fold)
+            keep(job, VALUES, &items, values, &result);
+        else if (job->columns[VALUES].in)
             keep_totals(job, &items, values, &result);
         else
-            keep(job, VALUES, &items, values, &result);
+            keep_lengths(&items, (uint64_t *)values, &result);
     }
     result.ends_run = head;
     return result;
@@ -177,6 +185,7 @@ static void select_in_tile(void *data, const cpu_tile *tile)
 
     deliver(job, KEYS, keys, before.kept[KEYS], own.kept[KEYS]);
     deliver(job, VALUES, values, before.kept[VALUES], own.kept[VALUES]);
+    CPU_CHOSEN(cpu_compaction)->finish_streaming();
 }
 
 static void select_items(void *data)
@@ -189,39 +198,45 @@ static void select_items(void *data)
     *job->count = job->so_far.kept[job->op.fold ? VALUES : KEYS];
 }
 
-static mc_status run(mc_queue *queue, selection *job)
+static mc_status run(kit_work *work, selection *job)
 {
     size_t row = row_size(job);
-    if (job->n * row < CPU_PARALLEL_BYTES || row * CPU_BLOCK > 8 * CPU_TILE_BYTES) {
-        return cpu_in_turn(queue, select_items, job);
+    if (job->n * row >= CPU_PARALLEL_BYTES && row * CPU_BLOCK <= 8 * CPU_TILE_BYTES) {
+        /* Long inputs have tiles to spare, and longer ones meet at the chain less often. */
+        size_t bytes = job->n * row < CPU_STREAMING_BYTES ? CPU_TILE_BYTES : 2 * CPU_TILE_BYTES;
+        job->tile_items = kit_divide_up(bytes, row * CPU_BLOCK) * CPU_BLOCK;
+        job->ahead = cpu_chain_ahead(job->n * row, job->tile_items);
+        KIT_TRY(kit_work_scratch(work, cpu_workers_count(), job->tile_items * row, &job->buffers));
     }
-    kit_work work = {.queue = queue};
-    /* Long inputs have tiles to spare, and longer ones meet at the chain less often. */
-    size_t tile_bytes = job->n * row < CPU_STREAMING_BYTES ? CPU_TILE_BYTES : 2 * CPU_TILE_BYTES;
-    job->tile_items = kit_divide_up(tile_bytes, row * CPU_BLOCK) * CPU_BLOCK;
-    job->ahead = cpu_chain_ahead(job->n * row, job->tile_items);
-    KIT_TRY(kit_work_scratch(&work, cpu_workers_count(), job->tile_items * row, &job->buffers));
-    return kit_work_end(&work, cpu_in_turn(queue, select_items, job));
+    return cpu_in_turn(work->queue, select_items, job);
+}
+
+/* What is given as source is compiled to give flags, and the items move by those. */
+static mc_status select_or_partition(kit_work *work, const kit_select_job *job)
+{
+    uint8_t *answers = NULL;
+    if (job->by == KIT_BY_PREDICATE || (job->by == KIT_BY_RUN && job->equality.body)) {
+        KIT_TRY(kit_select_flags(work, job, &answers));
+        if (!answers) return kit_portable_select(work->queue, job);
+    }
+    const uint8_t *flags = job->by == KIT_BY_FLAGS ? job->flags : answers;
+    bool is_shared = job->n * job->item_size >= CPU_PARALLEL_BYTES;
+    if (job->parts > 1 || (flags && is_shared && !job->value_size && job->in != job->out))
+        return cpu_partition(work, job, flags);
+    return run(work, &(selection){
+                         .n = job->n,
+                         .flags = flags,
+                         .key_type = job->equality.element.type,
+                         .columns = {{job->in, job->out, job->item_size},
+                                     {job->values, job->out_values, job->value_size}},
+                         .count = job->counts,
+                     });
 }
 
 mc_status adapter_select(mc_queue *queue, const kit_select_job *job)
 {
-    bool built_in = job->by == KIT_BY_FLAGS || (job->by == KIT_BY_RUN && !job->equality.body);
-    if (!built_in || job->parts != 1) return kit_portable_select(queue, job);
-    return run(queue, &(selection){
-                          .n = job->n,
-                          .flags = job->by == KIT_BY_FLAGS ? job->flags : NULL,
-                          .key_type = job->equality.element.type,
-                          .columns = {{job->in, job->out, job->item_size},
-                                      {job->values, job->out_values, job->value_size}},
-                          .count = job->counts,
-                      });
-}
-
-static void make_ones(CPU_UNUSED const void *in, size_t n, void *out)
-{
-    for (size_t i = 0; i < n; i++)
-        ((uint64_t *)out)[i] = 1;
+    kit_work work = {.queue = queue};
+    return kit_work_end(&work, select_or_partition(&work, job));
 }
 
 mc_status adapter_reduce_by_key(mc_queue *queue, const kit_reduce_by_key_job *job)
@@ -234,10 +249,6 @@ mc_status adapter_reduce_by_key(mc_queue *queue, const kit_reduce_by_key_job *jo
     self.columns[KEYS] =
         (column){job->keys, job->out_keys, job->out_keys ? kit_type_size(self.key_type) : 0};
     self.columns[VALUES] = (column){job->values, job->out_values, self.op.fold->size};
-    if (!job->values) {
-        self.columns[VALUES].in = job->keys;
-        self.op.in_size = 0;
-        self.op.widen = make_ones;
-    }
-    return run(queue, &self);
+    kit_work work = {.queue = queue};
+    return kit_work_end(&work, run(&work, &self));
 }

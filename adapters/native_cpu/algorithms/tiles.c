@@ -30,6 +30,27 @@ mc_status cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data
     return MC_OK;
 }
 
+typedef struct {
+    cpu_piece_work *work;
+    void *data;
+} piecework;
+
+static void run_pieces(void *data, cpu_share *share)
+{
+    const piecework *job = data;
+    for (size_t piece, end; cpu_share_claim(share, &piece, &end);)
+        for (; piece < end; piece++)
+            job->work(job->data, piece);
+}
+
+void cpu_each_piece(size_t pieces, cpu_piece_work *work, void *data)
+{
+    if (pieces == 1)
+        work(data, 0);
+    else
+        cpu_workers_run(pieces, SIZE_MAX, run_pieces, &(piecework){work, data});
+}
+
 /* The pool hands units out in no order, so each one only stands for the next tile. */
 static void run_tiles(void *data, cpu_share *share)
 {

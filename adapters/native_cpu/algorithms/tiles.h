@@ -23,6 +23,10 @@ static inline size_t cpu_least(size_t a, size_t b)
 /* Runs an algorithm on the calling thread, in the queue's order and with the default rounding. */
 mc_status cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data);
 
+/* Calls `work` once for each piece, on any threads and in any order. */
+typedef void cpu_piece_work(void *data, size_t piece);
+void cpu_each_piece(size_t pieces, cpu_piece_work *work, void *data);
+
 typedef struct cpu_chain cpu_chain;
 
 typedef struct {

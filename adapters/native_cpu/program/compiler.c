@@ -29,6 +29,7 @@ static const char *const flags[] = {
     "-pipe",
     "-fvisibility=hidden",
     "-fno-math-errno",
+    "-fno-trapping-math",       /* as with clang; else gcc branches on every comparison of floats */
     "-fsigned-char",            /* as in OpenCL C, also on Arm */
     "-fstack-clash-protection", /* no frame steps over a fibre's guard page */
     "-fdiagnostics-color=never",

@@ -43,8 +43,11 @@ MC_PRIMITIVE void mc_read_tile(MC_LOCAL mc_storage *storage, const mc_arguments 
 
 #elif MC_IS_SERIAL
 #define MC_LANES 32
+#define MC_CHAINS 4
 
-/* A compiler turns an exact fold into vector code by itself. Others need their lanes spelt out. */
+/* A compiler turns an exact fold into vector code by itself. Others need their lanes spelt out, and
+ * those that keep their order fold several stretches side by side, which hides each one's latency.
+ */
 MC_HOT_FUNCTION mc_state mc_fold_tile(const mc_arguments *args, uint64_t i, uint64_t end)
 {
     mc_state total = mc_read(args, i++).state;
@@ -64,6 +67,21 @@ MC_HOT_FUNCTION mc_state mc_fold_tile(const mc_arguments *args, uint64_t i, uint
     }
 #elif MC_IS_EXACT
     MC_INTERLEAVE
+#elif MC_RESULT_IS_FLOAT || (!MC_RESULT_IS_SCALAR && MC_RESULT_BYTES <= 16)
+    uint64_t length = (end - i) / MC_CHAINS;
+    if (length >= MC_LANES) {
+        mc_state chains[MC_CHAINS];
+        MC_UNROLL_8
+        for (uint32_t chain = 0; chain < MC_CHAINS; chain++)
+            chains[chain] = mc_read(args, i + chain * length).state;
+        for (uint64_t next = i + 1; next < i + length; next++) {
+            MC_UNROLL_8
+            for (uint32_t chain = 0; chain < MC_CHAINS; chain++)
+                chains[chain] = mc_join(chains[chain], mc_read(args, next + chain * length).state);
+        }
+        for (uint32_t chain = 0; chain < MC_CHAINS; chain++, i += length)
+            total = mc_join(total, chains[chain]);
+    }
 #endif
     for (; i < end; i++)
         total = mc_join(total, mc_read(args, i).state);

@@ -26,6 +26,12 @@ MC_HOT_FUNCTION uint32_t mc_bits_of_float(float value)
     return view.bits;
 }
 
+/* By masks: where a compiler makes a branch of a choice, it gives up on vector code. */
+MC_HOT_FUNCTION uint32_t mc_either(bool first, uint32_t a, uint32_t b)
+{
+    return b ^ ((a ^ b) & -(uint32_t)first);
+}
+
 MC_HOT_FUNCTION float mc_bf16_to_float(uint16_t bits)
 {
     return mc_float_of_bits((uint32_t)bits << 16);
@@ -34,27 +40,31 @@ MC_HOT_FUNCTION float mc_bf16_to_float(uint16_t bits)
 MC_HOT_FUNCTION uint16_t mc_float_to_bf16(float value)
 {
     uint32_t bits = mc_bits_of_float(value);
-    if (value != value) return (uint16_t)(bits >> 16 | 0x40);
-    return (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+    return (
+        uint16_t)(mc_either(value != value, bits | 0x400000, bits + 0x7fff + (bits >> 16 & 1)) >>
+                  16);
 }
 
 MC_HOT_FUNCTION float mc_f16_to_float(uint16_t bits)
 {
-    uint32_t magnitude = bits & 0x7fffu;
-    uint32_t normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000 : 0x38000000);
-    uint32_t subnormal = mc_bits_of_float((float)(int32_t)magnitude * 0x1p-24f);
-    return mc_float_of_bits((magnitude < 0x400 ? subnormal : normal) | (bits & 0x8000u) << 16);
+    int32_t magnitude = bits & 0x7fff;
+    uint32_t normal =
+        ((uint32_t)magnitude << 13) + mc_either(magnitude >= 0x7c00, 0x70000000, 0x38000000);
+    uint32_t subnormal = mc_bits_of_float((float)magnitude * 0x1p-24f);
+    return mc_float_of_bits(mc_either(magnitude < 0x400, subnormal, normal) | (bits & 0x8000u)
+                                                                                  << 16);
 }
 
 MC_HOT_FUNCTION uint16_t mc_float_to_f16(float value)
 {
     uint32_t sign = mc_bits_of_float(value) >> 16 & 0x8000;
     uint32_t magnitude = mc_bits_of_float(value) & 0x7fffffff;
-    if (magnitude >= 0x47800000) return (uint16_t)(sign | (value != value ? 0x7e00 : 0x7c00));
+    uint32_t normal = (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13;
     /* Next to 0.5, a float's last place is that of the subnormals, so the addition rounds. */
-    if (magnitude < 0x38800000)
-        return (uint16_t)(sign | (mc_bits_of_float(mc_float_of_bits(magnitude) + 0.5f) & 0x7ff));
-    return (uint16_t)(sign | (magnitude - 0x38000000 + 0xfff + (magnitude >> 13 & 1)) >> 13);
+    uint32_t subnormal = mc_bits_of_float(mc_float_of_bits(magnitude) + 0.5f) & 0x7ff;
+    uint32_t finite = mc_either(magnitude < 0x38800000, subnormal, normal);
+    uint32_t beyond = mc_either(magnitude > 0x7f800000, 0x7e00, 0x7c00);
+    return (uint16_t)(sign | mc_either(magnitude >= 0x47800000, beyond, finite));
 }
 
 #endif

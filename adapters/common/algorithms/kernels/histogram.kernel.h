@@ -15,6 +15,8 @@ typedef struct {
 } mc_binning;
 
 #if MC_HAS_EDGES
+#include "lone_halves.h"
+
 MC_HOT_FUNCTION uint32_t mc_bin_of(const mc_binning *binning, mc_sample_value x)
 {
     MC_GLOBAL const mc_sample *edges = binning->edges;

@@ -7,8 +7,12 @@
  *
  * `scratch` starts as zeros: the ticket counter, then a post for each tile. Every 64-bit word of a
  * post holds 32 bits of the state beside the post's kind. A post whose words agree is whole, so no
- * fence is needed. */
+ * fence is needed, unless items move back in place: then a post also says that its tile was read.
+ */
 
+#ifndef MC_MOVES_BACK
+#define MC_MOVES_BACK 0
+#endif
 #define MC_POST_WORDS ((MC_STATE_BYTES + 3) / 4)
 #define MC_LOOK_BACK_TILES 256
 #define MC_ALL_LANES 0xffffffffu
@@ -93,10 +97,13 @@ MC_PRIMITIVE void mc_sweep_tile(mc_storage *storage, mc_look_back_storage *share
     mc_read_tile(storage, args, begin, count, items, states);
     mc_state total = mc_states_begin(&storage->scan, states, count, &before);
     bool carries = mc_start(args, &carry) || tile;
+    bool overwrites = MC_MOVES_BACK && args->in == args->out;
     if (mc_local_id() < 32) {
         volatile uint64_t *post = posts + (size_t)tile * MC_POST_WORDS;
+        if (overwrites) mc_fence(); /* the group's reads, before its post */
         if (tile && mc_local_id() == 0) mc_write_post(post, MC_OWN_STATE, total);
         if (tile) carry = mc_look_back(shared->seen, posts, tile);
+        if (overwrites) mc_fence(); /* the posts that were seen, before any write or our prefix */
         if (mc_local_id() == 0) {
             if (carries) total = mc_join(carry, total);
             mc_write_post(post, MC_PREFIX, total);

@@ -10,6 +10,10 @@
 #define MC_OP_COMMUTES (MC_OP != MC_CUSTOM)
 #define MC_OP_IS_EXACT (MC_OP != MC_CUSTOM && !MC_RESULT_IS_FLOAT)
 
+#if MC_OP == MC_CUSTOM
+#include "lone_halves.h"
+#endif
+
 typedef mc_result_value mc_value;
 
 #if MC_OP != MC_CUSTOM

@@ -39,8 +39,10 @@ MC_HOT_FUNCTION uint64_t mc_larger(uint64_t a, uint64_t b)
 #define MC_UNROLL_8 _Pragma("unroll 8")
 #define MC_UNROLL_32 _Pragma("unroll 32")
 #define MC_INTERLEAVE _Pragma("clang loop interleave_count(4)")
+#define MC_KEEP_LOOP
 #else
 #define MC_UNROLL_8
 #define MC_UNROLL_32 MC_UNROLL
 #define MC_INTERLEAVE
+#define MC_KEEP_LOOP _Pragma("GCC unroll 1") /* unrolled first, it would not be vectorised */
 #endif

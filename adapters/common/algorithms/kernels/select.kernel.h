@@ -15,6 +15,7 @@
 #define MC_LIMIT MC_END_OF_ALL
 #else
 #define MC_LIMIT (MC_IS_SERIAL ? MC_END_OF_PART : MC_NO_LIMIT)
+#define MC_MOVES_BACK 1
 #define MC_WRITES_NOTHING(state) ((state).first == 0)
 #endif
 
@@ -78,22 +79,26 @@ MC_HOT_FUNCTION bool mc_start(const mc_arguments *args, mc_state *state)
     return true;
 }
 
-MC_HOT_FUNCTION uint64_t mc_slot_of(uint64_t i, mc_state own, mc_state before, mc_state total)
+/* By masks, since a CPU would mispredict a branch. */
+MC_HOT_FUNCTION mc_count mc_slot_of(mc_count i, mc_state own, mc_state before, mc_state total)
 {
 #if MC_PARTS == 1
     return before.first;
-#elif MC_PARTS == 2
-    return own.first ? before.first : total.first + (i - before.first);
 #else
-    uint64_t last = total.second + (i - before.first - before.second);
-    return own.first ? before.first : total.first + (own.second ? before.second : last);
+    mc_count later = i - before.first;
+#if MC_PARTS == 3
+    later += total.second - before.second;
+    later ^= (later ^ before.second) & -own.second;
+#endif
+    later += total.first;
+    return later ^ ((later ^ before.first) & -own.first);
 #endif
 }
 
 MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item, mc_state before,
                               mc_state after, mc_state limit)
 {
-    uint64_t slot = mc_slot_of(i, item.state, before, limit);
+    uint64_t slot = mc_slot_of((mc_count)i, item.state, before, limit);
     /* A CPU would mispredict whether an item is kept. So there every item goes to the next slot, as
      * long as the part still has an owner for that slot: the owner comes last. */
     if (MC_PARTS == 1 && !(MC_IS_SERIAL ? slot < limit.first : item.state.first)) return;
@@ -115,5 +120,35 @@ MC_HOT_FUNCTION void mc_finish(const mc_arguments *args, mc_state total)
     args->counts[1] = total.second;
 #endif
 }
+
+#if MC_IS_SERIAL && MC_BY != MC_BY_FLAGS
+MC_HOT_FUNCTION void mc_flag_items(const mc_arguments *args, uint64_t i, uint64_t end,
+                                   MC_GLOBAL uint8_t *__restrict first,
+                                   MC_GLOBAL uint8_t *__restrict second)
+{
+    for (; i < end; i++) {
+#if MC_BY == MC_BY_RUN
+        first[i] = mc_follows_other((MC_GLOBAL const mc_key *)args->in + i);
+#else
+        mc_state own = mc_read(args, i).state;
+        first[i] = (uint8_t)own.first;
+#if MC_PARTS == 3
+        second[i] = (uint8_t)own.second;
+#endif
+#endif
+    }
+}
+
+/* For an adapter that moves the items itself. `scratch` gets `n` flags for each part that is
+ * counted. */
+MC_KERNEL void mc_flag_parts(MC_PARAMETERS)
+{
+    const mc_arguments args = MC_ARGUMENTS;
+    MC_GLOBAL uint8_t *flags = (MC_GLOBAL uint8_t *)scratch;
+    uint64_t begin = mc_group_id() * part_items, end = mc_smaller(begin + part_items, n);
+    if (MC_BY == MC_BY_RUN && begin == 0) flags[begin++] = 1;
+    mc_flag_items(&args, begin, end, flags, flags + n);
+}
+#endif
 
 #include "sweep.h"

@@ -5,6 +5,7 @@
  *   mc_write(args, i, item, before, after, limit)
  *   MC_LIMIT                     what `limit` is: see arguments.h
  *   MC_ADDS_FLOATS               if the state is a float sum
+ *   MC_MOVES_BACK                1 if an item may be written to an earlier position
  *   MC_WRITES_NOTHING(state)     if it can tell that from a part's state
  *   MC_SWEEPS_SERIALLY           if it has a better mc_sweep_serially(args, begin, end, carry)
  *

@@ -1,24 +1,50 @@
-/* Top-k sorts candidates in scratch memory, and gives the first k. With a built-in order a search
- * leaves few more than k of them; otherwise every item is one. */
+/* Top-k sorts candidates in scratch memory, and gives the first k. On a CPU a sieve leaves k of
+ * each share. Else, with a built-in order, a search leaves few more than k; otherwise every item is
+ * one. */
 #include "algorithms/sort/plan.h"
 
-extern const char kit_sort_top_k_kernels[];
+extern const char kit_sort_top_k_kernels[], kit_sort_sieve_kernels[];
 
 static const kit_engine search_engine = {"top_k", {256, 8}, 1 << 15};
 
 /* Spare room lets the search stop early. This much still sorts in one launch for a small k. */
 enum { LEAST_SPARE_ROOM = 1024 };
 
+/* The sieve keeps at most one item in SIEVE_RATIO. Its time grows with k, and the search's does
+ * not. */
+enum { SIEVE_RATIO = 8, SIEVE_SPARE_ROOM = 16, MOST_SIEVED_BUILT_IN = 1024, MOST_SIEVED = 1 << 28 };
+
 typedef struct {
     void *keys;
     uint64_t *positions; /* NULL without values */
     size_t count;
+    size_t sieved_shares; /* 0 for no sieve */
 } candidates;
 
-static size_t count_candidates(const kit_top_k_job *job)
+static candidates plan_candidates(const mc_device *device, kit_shape shape,
+                                  const kit_top_k_job *job)
 {
-    size_t room = job->k + job->k / 4 + LEAST_SPARE_ROOM;
-    return job->order.body || room > job->in.n / 4 ? job->in.n : room;
+    size_t n = job->in.n, k = job->k, room = k + k / 4 + LEAST_SPARE_ROOM;
+    size_t shares = kit_sort_smaller(kit_divide_up(n, kit_tile_items(shape)),
+                                     device->description.compute_units);
+    if (shape.group_size == 1 && k <= n / shares / SIEVE_RATIO &&
+        k <= (job->order.body ? MOST_SIEVED : MOST_SIEVED_BUILT_IN))
+        return (candidates){.count = shares * k, .sieved_shares = shares};
+    return (candidates){.count = job->order.body || room > n / 4 ? n : room};
+}
+
+static mc_status sieve(kit_work *work, const kit_top_k_job *job, candidates found)
+{
+    kit_sort_types types = {job->order, found.positions ? sizeof *found.positions : 0, 0};
+    KIT_TRY(kit_sort_use_merging(work, kit_sort_sieve_kernels, &search_engine, types));
+    size_t room = 2 * job->k + SIEVE_SPARE_ROOM;
+    kit_sort_arrays held;
+    KIT_TRY(kit_sort_spare(work,
+                           &(kit_sort_job){job->order, .value_size = types.value_size,
+                                           .n = found.sieved_shares * 2 * room},
+                           &held));
+    return KIT_RUN(work, "mc_sieve_shares", found.sieved_shares, job->in.keys, job->in.n, job->k,
+                   room, held.keys, held.values, found.keys, found.positions);
 }
 
 static mc_status search(kit_work *work, const kit_top_k_job *job, candidates found)
@@ -55,7 +81,7 @@ static mc_status find_candidates(const kit_gatherer *gatherer, const kit_top_k_j
     mc_queue *queue = gatherer->work->queue;
     if (found.count < job->in.n) {
         kit_work work = {.queue = queue};
-        return kit_work_end(&work, search(&work, job, found));
+        return kit_work_end(&work, (found.sieved_shares ? sieve : search)(&work, job, found));
     }
     if (found.positions) KIT_TRY(kit_gather_number(gatherer, found.positions, found.count));
     return kit_copy(queue, found.keys, job->in.keys,
@@ -70,7 +96,9 @@ static mc_status top_k(kit_work *work, const kit_top_k_job *job)
     if (job->value_size)
         KIT_TRY(kit_gather_begin(&gatherer, job->value_size,
                                  (uintptr_t)job->in.values | (uintptr_t)job->out_values));
-    candidates found = {.count = count_candidates(job)};
+    kit_shape shape;
+    KIT_TRY(kit_shape_for(work->queue->device, &search_engine, key_size, &shape));
+    candidates found = plan_candidates(work->queue->device, shape, job);
     KIT_TRY(kit_work_scratch(work, found.count, key_size, &found.keys));
     KIT_TRY(kit_work_scratch(work, found.count, position_size, &found.positions));
     KIT_TRY(find_candidates(&gatherer, job, found));

@@ -95,9 +95,23 @@ static void sort_by_tags(const site *where, size_t first, size_t count, sort_sur
     if (digit.shift) sort_ties(*where, first, &tags);
 }
 
+static void sort_few(const site *where, size_t first, size_t count)
+{
+    const sort_job *job = where->sorter->job;
+    sort_arrays home = arrays_at(where, false, first), twin = arrays_at(where, true, first);
+    uint32_t order[SORT_FEW];
+    job->kernels->order_few(&job->ranking, where->in_scratch ? twin.keys : home.keys, count, order);
+    if (!where->in_scratch) sort_copy(twin, home, count, 1);
+    sort_gather(&home, &twin, &(sort_tags){order, count, sizeof *order, sort_bit_length(SORT_FEW)});
+}
+
 /* This and sort_jointly leave the range sorted in the caller's arrays. */
 static void sort_alone(site where, size_t first, size_t count)
 {
+    if (count <= SORT_FEW) {
+        sort_few(&where, first, count);
+        return;
+    }
     if (is_finished(&where, first, count, 1)) return;
     const sorter *state = where.sorter;
     sort_survey survey =

@@ -2,6 +2,7 @@
 #ifndef CPU_SORT_JOB_H
 #define CPU_SORT_JOB_H
 
+#include "algorithms/tiles.h"
 #include "move.h"
 
 /* With fewer items for it, a thread costs more to wake than it saves. */
@@ -18,10 +19,6 @@ typedef struct {
 
 /* How many threads that many items keep busy; at least 1. */
 size_t sort_threads_for(size_t count);
-
-/* Runs the task once for each part, on any threads. */
-typedef void sort_part_task(void *data, size_t part);
-void sort_each_part(size_t parts, sort_part_task *task, void *data);
 
 /* Where a part starts, if `count` items are shared evenly. */
 static inline size_t sort_part_start(size_t count, size_t parts, size_t part)
@@ -49,6 +46,9 @@ void sort_each_range(const sort_job *job, sort_ranges ranges);
 bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t threads);
 sort_survey sort_take_survey(const sort_job *job, const char *keys, size_t count, size_t threads);
 
+/* Whether keys that are equal are also the same, so that no one can tell which came first. */
+bool sort_stability_is_moot(const sort_job *job);
+
 /* Sorts in place if the keys are sorted already, or if no one could tell an unstable sort from a
  * stable one and the path has quicksort. Otherwise it changes nothing and gives false. */
 bool sort_without_scratch(const sort_job *job);
@@ -61,8 +61,12 @@ bool sort_by_tally(const sort_job *job, sort_span span);
 size_t sort_by_digits_scratch(const sort_job *job);
 void sort_by_digits(const sort_job *job, char *scratch);
 
+/* Sorts one long segment of keys of one or two bytes, if stability is moot. Otherwise it changes
+ * nothing and gives false. It needs no more scratch than the keys have bytes. */
+bool sort_by_counting(const sort_job *job, char *scratch);
+
 /* Writes the first k items of a job with one segment, whose arrays it only reads. */
-size_t sort_top_scratch(const sort_job *job);
+size_t sort_top_scratch(const sort_job *job, size_t k);
 void sort_top(const sort_job *job, size_t k, sort_arrays out, char *scratch);
 
 #endif

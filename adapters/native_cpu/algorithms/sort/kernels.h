@@ -60,6 +60,8 @@ typedef struct {
     sort_survey (*survey)(const sort_ranking *ranking, const void *keys, size_t count);
     void (*tag)(const sort_ranking *ranking, const void *keys, sort_digit digit,
                 const sort_tags *tags);
+    /* Gives the positions of at most SORT_FEW keys, in their stable order. */
+    void (*order_few)(const sort_ranking *ranking, const void *keys, size_t count, uint32_t *order);
     /* For tags that fill a word: finds the next run of several with one digit, from `*first` on.
      * Gives its length, or 0 if there is none. */
     size_t (*find_ties)(const sort_tags *tags, size_t *first);
@@ -80,6 +82,7 @@ typedef struct {
 
 #define SORT_LEAST_PARTITION 512
 #define SORT_MAX_KINDS 32
+#define SORT_FEW 16
 
 /* For keys of that size, on the vector path in use. */
 const sort_kernels *sort_kernels_for(uint32_t key_size);

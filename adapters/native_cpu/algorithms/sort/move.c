@@ -79,7 +79,7 @@ static void copy_part(void *data, size_t part)
 void sort_copy(sort_arrays to, sort_arrays from, size_t count, size_t threads)
 {
     if (threads > 1) {
-        sort_each_part(threads, copy_part, &(copy){to, from, count, threads});
+        cpu_each_piece(threads, copy_part, &(copy){to, from, count, threads});
         return;
     }
     memcpy(to.keys, from.keys, count * to.key_size);

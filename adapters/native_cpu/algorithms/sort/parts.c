@@ -9,11 +9,6 @@
 #define CHECKED_AT_ONCE ((size_t)1 << 14)
 
 typedef struct {
-    sort_part_task *task;
-    void *data;
-} part_job;
-
-typedef struct {
     const sort_job *job;
     const char *keys;
     size_t count, parts;
@@ -33,22 +28,6 @@ size_t sort_threads_for(size_t count)
     return count < SORT_ITEMS_PER_THREAD
                ? 1
                : sort_min(count / SORT_ITEMS_PER_THREAD, cpu_workers_count());
-}
-
-static void run_parts(void *data, cpu_share *share)
-{
-    const part_job *job = data;
-    for (size_t part, end; cpu_share_claim(share, &part, &end);)
-        for (; part < end; part++)
-            job->task(job->data, part);
-}
-
-void sort_each_part(size_t parts, sort_part_task *task, void *data)
-{
-    if (parts == 1)
-        task(data, 0);
-    else
-        cpu_workers_run(parts, SIZE_MAX, run_parts, &(part_job){task, data});
 }
 
 static void sort_if_short(range_job *job, size_t index, size_t end, size_t thread)
@@ -106,7 +85,7 @@ bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t 
     if (threads == 1) return job->kernels->is_sorted(&job->ranking, keys, count);
     reading pass = {.job = job, .keys = keys, .count = count};
     check_part(&pass, 0); /* most input gives itself away before a thread is woken */
-    if (!pass.unsorted) sort_each_part((count - 1) / CHECKED_AT_ONCE + 1, check_part, &pass);
+    if (!pass.unsorted) cpu_each_piece((count - 1) / CHECKED_AT_ONCE + 1, check_part, &pass);
     return !pass.unsorted;
 }
 
@@ -125,7 +104,7 @@ sort_survey sort_take_survey(const sort_job *job, const char *keys, size_t count
     if (threads == 1) return job->kernels->survey(&job->ranking, keys, count);
     sort_survey surveys[MAX_SURVEY_PARTS], all = {.least = UINT64_MAX};
     reading pass = {job, keys, count, MAX_SURVEY_PARTS, .surveys = surveys};
-    sort_each_part(pass.parts, survey_part, &pass);
+    cpu_each_piece(pass.parts, survey_part, &pass);
     for (size_t i = 0; i < pass.parts; i++) {
         if (surveys[i].least < all.least) all.least = surveys[i].least;
         if (surveys[i].greatest > all.greatest) all.greatest = surveys[i].greatest;

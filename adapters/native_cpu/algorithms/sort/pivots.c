@@ -100,12 +100,12 @@ static size_t partition_jointly(const team *crew, const sort_span *span, int64_t
 {
     joint_partition joint = {crew, span, pivot,
                              .pieces = sort_min(sort_threads_for(span->count), MAX_PIECES)};
-    sort_each_part(joint.pieces, partition_piece, &joint);
+    cpu_each_piece(joint.pieces, partition_piece, &joint);
     for (size_t piece = 0; piece < joint.pieces; piece++)
         joint.front += joint.cuts[piece] - piece_start(&joint, piece);
     for (size_t piece = 0; piece < joint.pieces; piece++)
         joint.strays += strays_of(&joint, piece, false).count;
-    sort_each_part(joint.pieces, swap_strays, &joint);
+    cpu_each_piece(joint.pieces, swap_strays, &joint);
     return joint.front;
 }
 
@@ -200,19 +200,19 @@ static void sort_jointly(const void *data, size_t first, size_t count)
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .changed = PTHREAD_COND_INITIALIZER};
     cut_jointly(&crew, span_of(job, first, count));
-    sort_each_part(threads, sort_waiting_spans, &crew);
+    cpu_each_piece(threads, sort_waiting_spans, &crew);
     pthread_cond_destroy(&crew.changed);
     pthread_mutex_destroy(&crew.lock);
 }
 
-/* Whether keys that are equal are also the same, so that no one can tell which came first. */
-static bool stability_is_moot(const sort_job *job, size_t threads)
+bool sort_stability_is_moot(const sort_job *job)
 {
     const sort_ranking *ranking = &job->ranking;
     if (job->arrays.value_size || sort_bit_length(ranking->mask) < 8 * ranking->key_size)
         return false;
     return !ranking->infinity ||
-           !sort_take_survey(job, job->arrays.keys, job->count, threads).ambiguous;
+           !sort_take_survey(job, job->arrays.keys, job->count, sort_threads_for(job->count))
+                .ambiguous;
 }
 
 bool sort_without_scratch(const sort_job *job)
@@ -220,7 +220,7 @@ bool sort_without_scratch(const sort_job *job)
     size_t threads = sort_threads_for(job->count);
     if (sort_is_sorted(job, job->arrays.keys, job->count, threads)) return true;
     if (!job->kernels->quicksort || job->ranking.key_size < sizeof(uint32_t) ||
-        !stability_is_moot(job, threads))
+        !sort_stability_is_moot(job))
         return false;
     sort_each_range(job, (sort_ranges){job->offsets, job->segments, sort_alone, sort_jointly, job});
     return true;

@@ -89,6 +89,28 @@ SORT_INLINE void tag_as(key_kind kind, sort_ranking ranking, const void *restric
 #undef DIGIT
 }
 
+/* Each key counts those that go before it, with no branch on any. */
+SORT_INLINE void order_few_as(key_kind kind, sort_ranking ranking, const void *keys, size_t count,
+                              uint32_t *order)
+{
+    unsigned_word ranks[SORT_FEW] = {0}, places[SORT_FEW] = {0};
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = rank_at(kind, ranking, keys, i);
+    for (unsigned_word other = 0; other < count; other++) {
+        unsigned_word rank = ranks[other];
+#pragma GCC unroll 1 /* unrolled first, it would not be vectorised */
+        for (unsigned_word i = 0; i < SORT_FEW; i++)
+            places[i] += (rank < ranks[i]) | ((rank == ranks[i]) & (other < i));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        order[places[i]] = i;
+}
+
+static void order_few(const sort_ranking *ranking, const void *keys, size_t count, uint32_t *order)
+{
+    FOR_KIND(order_few_as, ranking, keys, count, order);
+}
+
 static bool is_sorted(const sort_ranking *ranking, const void *keys, size_t count)
 {
     return FOR_KIND(is_sorted_as, ranking, keys, count);

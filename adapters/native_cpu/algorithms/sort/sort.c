@@ -58,7 +58,7 @@ static mc_status sort_in_turns(kit_work *work, const sort_job *job)
     char *scratch;
     KIT_TRY(kit_work_scratch(work, sort_by_digits_scratch(job), 1, &scratch));
     KIT_TRY(cpu_turn_begin(stream));
-    if (offsets_are_valid(job)) sort_by_digits(job, scratch);
+    if (offsets_are_valid(job) && !sort_by_counting(job, scratch)) sort_by_digits(job, scratch);
     cpu_turn_end(stream);
     return MC_OK;
 }
@@ -85,7 +85,7 @@ mc_status adapter_top_k(mc_queue *queue, const kit_top_k_job *job)
         job->order, arrays_of(job->order, job->in.keys, job->in.values, job->value_size), whole);
     kit_work work = {.queue = queue};
     char *scratch;
-    KIT_TRY(kit_work_scratch(&work, sort_top_scratch(&ours), 1, &scratch));
+    KIT_TRY(kit_work_scratch(&work, sort_top_scratch(&ours, job->k), 1, &scratch));
     mc_status status = cpu_turn_begin(queue->stream);
     if (status != MC_OK) return kit_work_end(&work, status);
     sort_top(&ours, job->k, arrays_of(job->order, job->out_keys, job->out_values, job->value_size),

@@ -122,9 +122,9 @@ void sort_run_split(sort_split *split, sort_survey survey)
 {
     sort_digit digit = sort_leading_digit(survey, digit_bits(split, survey));
     pass now = {split, digit, ((survey.greatest - survey.least) >> digit.shift) + 1};
-    sort_each_part(split->parts, count_part, &now);
+    cpu_each_piece(split->parts, count_part, &now);
     counts_to_places(split, now.digit_count);
-    sort_each_part(split->parts, scatter_part, &now);
+    cpu_each_piece(split->parts, scatter_part, &now);
 }
 
 /* If a glance shows that the highest bit is needed, reading all would tell little more. */

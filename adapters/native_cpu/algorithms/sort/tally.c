@@ -78,6 +78,6 @@ bool sort_by_tally(const sort_job *job, sort_span span)
     if (all.has_strangers) return false;
     for (size_t kind = 1; kind < all.kinds; kind++)
         all.counts[kind] += all.counts[kind - 1];
-    sort_each_part(parts, write_part, &all);
+    cpu_each_piece(parts, write_part, &all);
     return true;
 }

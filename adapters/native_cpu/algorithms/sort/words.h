@@ -12,6 +12,6 @@
 #define VECTOR_KERNELS .quicksort = NULL
 #endif
 
-#define SORT_KERNELS is_sorted, survey, tag, find_ties, VECTOR_KERNELS
+#define SORT_KERNELS is_sorted, survey, tag, order_few, find_ties, VECTOR_KERNELS
 
 #endif

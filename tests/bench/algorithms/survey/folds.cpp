@@ -59,12 +59,17 @@ template <typename T> struct least {
     }
 };
 
-template <typename Op, typename T> typename Op::result fold(const T *items, const T *end)
+/* The faster of the library's two: a compiler vectorises the plain loop only for integers. */
+template <typename Op, int factor = 1, typename T>
+typename Op::result fold(const T *items, const T *end)
 {
-    auto widen = [](T x) { return static_cast<typename Op::value>(static_cast<value_of<T>>(x)); };
-    auto combine = [](auto a, auto b) { return Op::combine(a, b); };
+    using value = typename Op::value;
+    auto map = [](value_of<T> x) { return static_cast<value>(factor * x); };
+    auto combine = [](value a, value b) { return Op::combine(a, b); };
+    auto add = [=](value total, T x) { return combine(total, map(x)); };
     return static_cast<typename Op::result>(
-        std::transform_reduce(items, end, Op::identity, combine, widen));
+        is_float<T> ? std::transform_reduce(items, end, Op::identity, combine, map)
+                    : std::accumulate(items, end, Op::identity, add));
 }
 
 template <typename T, template <typename> class Kind> void reduce(trial &t)
@@ -89,15 +94,11 @@ template <typename T> void transform_reduce(trial &t)
     auto in = t.input<T>(t.n, small<T>);
     auto out = t.output<T>(1);
     mc_map map = mc_custom_map(mc_scalar(t.type), mc_scalar(t.type), "return 3 * x;", nullptr);
-    auto triple = [](value_of<T> x) { return static_cast<value_of<T>>(3 * x); };
     t.race(
         [&] {
             return mc_transform_reduce(t.queue, map, mc_sum(t.type), in.device, t.n, out.device);
         },
-        [&] {
-            *out.host = static_cast<T>(std::transform_reduce(in.host, in.host + t.n, value_of<T>{},
-                                                             std::plus<value_of<T>>(), triple));
-        });
+        [&] { *out.host = fold<sum<T>, 3>(in.host, in.host + t.n); });
 }
 
 template <typename T, template <typename> class Kind, size_t longest> void segmented(trial &t)

@@ -103,6 +103,7 @@ void trial::race(const std::function<mc_status()> &ours, const std::function<voi
             bench_fail("the next row, of type %d, has a wrong result", type);
     }
     watches[2] = on_device(queue, memory_traffic());
+    watches[0].call(); /* those arrays may have taken its scratch from the pool */
     /* Each contender finds its own arrays in the cache, and its own threads awake. */
     auto sample = [](void *data, size_t contender, size_t) {
         stopwatch &watch = static_cast<stopwatch *>(data)[contender];

@@ -3,6 +3,8 @@
 #include "items.h"
 
 #if MC_CUSTOM_ORDER
+#include "../../kernels/lone_halves.h"
+
 #define mc_goes_before(a, b) mc_before(mc_key_load(a), mc_key_load(b))
 #else
 #include "rank.h"
