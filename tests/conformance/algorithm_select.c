@@ -72,6 +72,22 @@ Test(algorithm_select, flagged)
     for_each_size(check_selection);
 }
 
+/* A single tile needs no other scratch, so an empty pool shows it. */
+Test(algorithm_select, in_place_takes_no_copy)
+{
+    if (strcmp(mc_device_adapter(device), "opencl") == 0) cr_skip_test("it has no look-back");
+    mc_pool *pool;
+    OK(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_pool_set(pool, MC_POOL_LIMIT_BYTES, 0));
+    uint32_t items[] = {5, 6, 7}, *array = device_block(sizeof items);
+    uint8_t *flags = device_block(3);
+    OK(mc_copy(queue, array, items, sizeof items));
+    OK(mc_copy(queue, flags, (uint8_t[]){0, 1, 1}, 3));
+    OK(mc_select_flagged(queue, sizeof *array, array, flags, 3, array, device_block(8)));
+    download(items, array, sizeof items);
+    cr_assert(items[0] == 6 && items[1] == 7 && items[2] == 7);
+}
+
 static void check_partition(size_t n)
 {
     check_flagged(12, n, 2);
