@@ -3,6 +3,7 @@
 #include "algorithms/element.h"
 #include "vectors.h"
 
+#define RARE 128 /* items for each that is marked */
 #define F16_INFINITY 0x7c00
 #define BF16_INFINITY 0x7f80
 
@@ -96,6 +97,14 @@ static void mark_tails(mc_type type, const void *keys, size_t n, uint64_t *marks
     }
 }
 
+static size_t count_marks(const uint64_t *marks, size_t n)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n; i += CPU_GROUP)
+        count += (size_t)__builtin_popcountll(marks[i / CPU_GROUP]);
+    return count;
+}
+
 /* `pack` moves those of the first PACKED(size) items that `kept` marks to `out`. It may write up to
  * SPILL items of rubbish after them, but no more than PACKED(size) items in all. */
 #if CPU_VECTOR_BYTES == 64
@@ -148,9 +157,11 @@ SPECIALISED void pack(size_t size, const void *in, uint32_t kept, void *out)
 
 #ifdef PACKED
 
-/* The end of the whole groups after which enough items are kept to overwrite what they spill. */
+/* The end of the whole groups after which enough items are kept to overwrite what they spill. Where
+ * few are kept there are none: those are cheaper to pick. */
 static size_t packable(const uint64_t *marks, size_t n)
 {
+    if (count_marks(marks, n) <= n / RARE) return 0;
     size_t groups = n / CPU_GROUP;
     for (int kept_after = 0; groups && kept_after < SPILL;)
         kept_after += __builtin_popcountll(marks[--groups]);
@@ -159,7 +170,6 @@ static size_t packable(const uint64_t *marks, size_t n)
 
 SPECIALISED char *pack_group(size_t size, const char *in, uint64_t bits, char *out, size_t ahead)
 {
-    if (!bits) return out;
     for (size_t i = 0; i < CPU_GROUP; i += PACKED(size)) {
         uint32_t kept = (uint32_t)(bits >> i) & ((1U << PACKED(size)) - 1);
         prefetch(in, i * size + ahead);
@@ -208,14 +218,6 @@ static size_t compress(size_t size, const void *in, const uint64_t *marks, size_
     default:
         return compress_sized(size, in, marks, n, out, ahead);
     }
-}
-
-static size_t count_marks(const uint64_t *marks, size_t n)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < n; i += CPU_GROUP)
-        count += (size_t)__builtin_popcountll(marks[i / CPU_GROUP]);
-    return count;
 }
 
 static size_t measure_runs(const uint64_t *tails, size_t n, uint64_t *open, uint64_t *lengths)

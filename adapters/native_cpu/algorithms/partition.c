@@ -104,9 +104,9 @@ static void move_piece(void *data, size_t piece)
 {
     const partition *self = data;
     const kit_select_job *job = self->job;
-    outlet ways[MAX_PARTS];
+    outlet ways[MAX_PARTS] = {0};
     for (unsigned part = 0; part < job->parts; part++)
-        ways[part] = (outlet){.to = (char *)job->out + self->places[piece][part] * job->item_size};
+        ways[part].to = (char *)job->out + self->places[piece][part] * job->item_size;
     size_t first = piece * self->piece_items, end = first + length_of_piece(self, piece);
     for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
         uint64_t rest[CPU_BLOCK / CPU_GROUP];
