@@ -104,7 +104,7 @@ static void overflow_after_growing(bool wrong)
 }
 
 /* Sanitizers see only into kernels that are built for them. */
-static void overflow_by_a_kernel(bool wrong)
+static mc_program *build(const char *source)
 {
 #ifdef __SANITIZE_ADDRESS__
     const char *options = "-fsanitize=address";
@@ -112,13 +112,39 @@ static void overflow_by_a_kernel(bool wrong)
     const char *options = NULL;
 #endif
     mc_program *program;
+    BENCH_OK(mc_program_build(device, source, options, &program));
+    return program;
+}
+
+static void launch(mc_program *program, const char *name, size_t items, size_t room)
+{
     mc_kernel *kernel;
-    BENCH_OK(mc_program_build(device,
-                              "#include <mc/kernel.h>\n"
-                              "MC_KERNEL void set(MC_GLOBAL int *to) { to[mc_global_id()] = 1; }",
-                              options, &program));
-    BENCH_OK(mc_program_kernel(program, "set", &kernel));
-    BENCH_OK(MC_LAUNCH(queue, kernel, 1, 64 + wrong, allocate(64 * sizeof(int), 0)));
+    BENCH_OK(mc_program_kernel(program, name, &kernel));
+    BENCH_OK(MC_LAUNCH(queue, kernel, 1, items, allocate(room * sizeof(int), 0)));
+}
+
+/* The first of the two with barriers leaves frames on the fibres, where the second has an array. */
+static const char kernels[] =
+    "#include <mc/kernel.h>\n"
+    "#define APART __attribute__((noinline)) static\n"
+    "APART int fill(volatile int *to, int n) { while (n--) to[n] = 1; return *to; }\n"
+    "APART int deep(void) { int row[200]; return fill(row, 200); }\n"
+    "MC_KERNEL void set(MC_GLOBAL int *to) { to[mc_global_id()] = 1; }\n"
+    "MC_KERNEL void first(MC_GLOBAL int *to) {\n"
+    "    int a[30], b[50]; fill(a, 30); mc_barrier(); to[mc_global_id()] = fill(b, 50);\n"
+    "}\n"
+    "MC_KERNEL void second(MC_GLOBAL int *to) { mc_barrier(); to[mc_global_id()] = deep(); }\n";
+
+static void overflow_by_a_kernel(bool wrong)
+{
+    launch(build(kernels), "set", 64 + wrong, 64);
+}
+
+static void overflow_after_a_barrier(bool wrong)
+{
+    mc_program *program = build(kernels);
+    launch(program, "first", 9, 9);
+    launch(program, "second", 8 + wrong, 8);
 }
 
 static void use_after_free(bool wrong)
@@ -161,7 +187,7 @@ static const struct {
     CASE(overflow_within_the_alignment) CASE(overflow_in_a_chunk) CASE(overflow_under_a_limit)
     CASE(underflow) CASE(overflow_by_a_copy) CASE(overflow_of_the_usable_size)
     CASE(overflow_after_shrinking) CASE(overflow_after_growing) CASE(overflow_by_a_kernel)
-    CASE(use_after_free) CASE(use_after_a_move) CASE(use_without_a_trim)
+    CASE(overflow_after_a_barrier) CASE(use_after_free) CASE(use_after_a_move) CASE(use_without_a_trim)
     /* clang-format on */
 };
 

@@ -10,6 +10,8 @@ typedef enum {
     MALLOCLIKE_BLOCK = 0x1301,
     FREELIKE_BLOCK = 0x1302,
     RESIZEINPLACE_BLOCK = 0x130b,
+    STACK_REGISTER = 0x1501,
+    STACK_DEREGISTER = 0x1502,
     MAKE_MEM_NOACCESS = 'M' << 24 | 'C' << 16,
     MAKE_MEM_DEFINED = MAKE_MEM_NOACCESS + 2
 } valgrind_request;
@@ -89,4 +91,14 @@ void checker_end_block(uintptr_t start, size_t size)
 {
     poison(start, size);
     ask_valgrind(FREELIKE_BLOCK, start, 0, 0);
+}
+
+uintptr_t checker_begin_stack(uintptr_t start, size_t size)
+{
+    return ask_valgrind(STACK_REGISTER, start, start + size, 0);
+}
+
+void checker_end_stack(uintptr_t id)
+{
+    ask_valgrind(STACK_DEREGISTER, id, 0, 0);
 }

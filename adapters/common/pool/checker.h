@@ -18,4 +18,9 @@ void checker_begin_block(uintptr_t start, size_t size);
 void checker_resize_block(uintptr_t start, size_t old_size, size_t size);
 void checker_end_block(uintptr_t start, size_t size);
 
+/* Valgrind takes a switch between stacks that it was not told of for a huge call or return. Gives
+ * its id for the stack. */
+uintptr_t checker_begin_stack(uintptr_t start, size_t size);
+void checker_end_stack(uintptr_t id);
+
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "pool/checker.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -108,15 +109,25 @@ void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index
     char *bottom = stacks->base + index * slot_bytes() + getpagesize();
     char *top = stacks->base + (index + 1) * slot_bytes() - stagger;
     *fibre = (cpu_fibre){.resume = top, .stack = bottom, .stack_bytes = (size_t)(top - bottom)};
+    fibre->is_checked = checker_is_present();
+    fibre->stack_id = (uint32_t)checker_begin_stack((uintptr_t)bottom, fibre->stack_bytes);
+}
+
+/* Frames that never returned have left a checker's marks around their variables. */
+static void drop_frames(cpu_fibre *fibre)
+{
+    uintptr_t top = (uintptr_t)fibre->stack + fibre->stack_bytes, last = (uintptr_t)fibre->resume;
+    if (fibre->is_checked) checker_allow(last, top - last);
+#ifdef THREAD_SANITIZER
+    if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
+#endif
 }
 
 void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))
 {
     char *top = (char *)fibre->stack + fibre->stack_bytes;
-#if defined(ADDRESS_SANITIZER)
-    __asan_unpoison_memory_region(fibre->resume, (size_t)(top - (char *)fibre->resume));
-#elif defined(THREAD_SANITIZER)
-    cpu_fibre_destroy(fibre);
+    drop_frames(fibre);
+#ifdef THREAD_SANITIZER
     fibre->sanitizer_state = __tsan_create_fiber(0);
 #endif
     uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
@@ -146,14 +157,13 @@ void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
 
 /* The sanitizer frees what it keeps for a fibre when that is left for good, so this pretends to
  * pay it a last visit. */
-__attribute__((no_sanitize("address"))) void cpu_fibre_destroy(cpu_fibre *fibre)
+__attribute__((no_sanitize("address"))) static void leave_for_good(cpu_fibre *fibre)
 {
     cpu_fibre own = {0};
     __sanitizer_start_switch_fiber(&own.sanitizer_state, fibre->stack, fibre->stack_bytes);
     __sanitizer_finish_switch_fiber(fibre->sanitizer_state, &own.stack, &own.stack_bytes);
     __sanitizer_start_switch_fiber(NULL, own.stack, own.stack_bytes);
     __sanitizer_finish_switch_fiber(own.sanitizer_state, NULL, NULL);
-    __asan_unpoison_memory_region(fibre->stack, fibre->stack_bytes);
 }
 
 #else
@@ -174,12 +184,13 @@ void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
     cpu_swap_stacks(from, resume);
 }
 
+#endif
+
 void cpu_fibre_destroy(cpu_fibre *fibre)
 {
-#ifdef THREAD_SANITIZER
-    if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
+#ifdef ADDRESS_SANITIZER
+    leave_for_good(fibre);
 #endif
-    (void)fibre;
+    drop_frames(fibre);
+    checker_end_stack(fibre->stack_id);
 }
-
-#endif

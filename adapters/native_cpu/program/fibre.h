@@ -10,6 +10,8 @@ typedef struct {
     const void *stack;
     size_t stack_bytes;
     void *sanitizer_state;
+    uint32_t stack_id; /* the memory checker's */
+    bool is_checked;   /* the program runs under one, whether or not this code was built for it */
 } cpu_fibre;
 
 /* One mapping that holds `count` stacks, each above a guard page. */

@@ -13,6 +13,10 @@
 /* Never emitted under its own name, which may so be that of a library function. */
 #define MC_KERNEL MC_CPU_INLINE
 
+/* LeakSanitizer takes storage that starts 16 bytes into a page to have an old glibc's header before
+ * it, and crashes at exit on what it reads there. This alignment rules that place out. */
+static __thread char mc_cpu_aligner __attribute__((__used__, __aligned__(32)));
+
 static __thread mc_cpu_call *mc_cpu_caller;
 static __thread size_t mc_cpu_group, mc_cpu_groups, mc_cpu_id;
 static __thread uint32_t mc_cpu_item, mc_cpu_items;
