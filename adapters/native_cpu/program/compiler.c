@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -109,16 +110,11 @@ static mc_status mix_glue(uint64_t *hash)
     static const mc_parameter parameters[] = {{"p", MC_PARAMETER_POINTER, MC_U64, 8},
                                               {"s", MC_PARAMETER_SCALAR, MC_I32, 4}};
     static const mc_signature kernel = {"k", parameters, COUNT(parameters)};
-    char *text = NULL;
-    size_t size;
-    FILE *file = open_memstream(&text, &size);
-    if (!file) return kit_fail_host_memory();
-    cpu_glue_write(&(mc_unit){.source = "", .kernels = &kernel, .kernel_count = 1}, file);
-    bool whole = !ferror(file);
-    whole = fclose(file) == 0 && whole && text;
-    if (whole) *hash = mix(*hash, text);
-    free(text);
-    return whole ? MC_OK : kit_fail_host_memory();
+    kit_buffer text = {0};
+    cpu_glue_write(&(mc_unit){.source = "", .kernels = &kernel, .kernel_count = 1}, &text);
+    if (!text.failed) *hash = mix(*hash, text.bytes);
+    free(text.bytes);
+    return text.failed ? kit_fail_host_memory() : MC_OK;
 }
 
 /* The predefined macros tell the compiler's version and each instruction set that it would use on
@@ -184,13 +180,21 @@ mc_status cpu_compiler_identify(CPU_UNUSED mc_context *context, char *text, size
     return MC_OK;
 }
 
-static mc_status write_source(const mc_unit *unit, const char *path)
+static mc_status write_text(const kit_buffer *text, const char *path)
 {
     FILE *file = fopen(path, "we");
     if (!file) return cpu_fail_errno("create the compiler's input");
-    cpu_glue_write(unit, file);
-    bool whole = !ferror(file);
+    bool whole = fwrite(text->bytes, 1, text->size, file) == text->size;
     return fclose(file) == 0 && whole ? MC_OK : cpu_fail_errno("write the compiler's input");
+}
+
+static mc_status write_source(const mc_unit *unit, const char *path)
+{
+    kit_buffer text = {0};
+    cpu_glue_write(unit, &text);
+    mc_status status = text.failed ? kit_fail_host_memory() : write_text(&text, path);
+    free(text.bytes);
+    return status;
 }
 
 static const char **append(const char **to, const char *const *words, size_t count)
