@@ -47,6 +47,7 @@ Test(reader, errors_name_the_line_the_value_and_the_cause)
 {
     static const char *const cases[][2] = {
         {"", "the file is empty"},
+        {"Thread,Time,Action,Poin", "line 1: the file ends before a header is whole"},
         {"a,b\n1,2\n", "line 1: there is no header"},
         {"title\nid,lower,size\n", "line 2: the header has no column upper"},
         {"size,lower,upper,SIZE\n", "line 1: two columns are named Size"},
@@ -58,7 +59,7 @@ Test(reader, errors_name_the_line_the_value_and_the_cause)
         {LIFETIMES_HEADER "1,2,3,1.25E+01\n", "line 2: Size \"1.25E+01\" is not a whole number"},
         {LIFETIMES_HEADER "1,2,3,1.024\n", "line 2: Size \"1.024\" may be a fraction"},
         {"lower;upper;size\n1;2;128.000\n1;2;4096.000\n", "line 3: Size \"4096.000\" leaves open"},
-        {LIFETIMES_HEADER "1,2,3,1.23E+09", "line 2: Size \"1.23E+09\" has lost digits"},
+        {LIFETIMES_HEADER "1,2,3,1.23E+09\n", "line 2: Size \"1.23E+09\" has lost digits"},
         {LIFETIMES_HEADER "1,2,3,18446744073709551616\n", "is too large"},
         {LIFETIMES_HEADER "1,2,3,18446744073709551615\n2,2,3,1\n", "line 3: the live blocks add"},
         {LIFETIMES_HEADER "\"a\nb\",0,1,1\n1,3,2,4\n", "line 4: upper \"2\" is less than lower"},
@@ -99,28 +100,50 @@ Test(reader, an_endless_row_is_refused)
     CONTAINS(refusal_of(text), "line 2: the row is longer than 1 MiB");
 }
 
-Test(reader, a_log_cut_at_any_byte_of_a_line_loses_that_line_and_says_so)
+/* Only a log's last stream can show that its line is whole without a line end. */
+static void cut_at_every_byte(const char *path)
 {
-    const char *text = file_text(TRACES "/events.csv");
-    size_t size = strlen(text), start = (size_t)((char *)memrchr(text, '\n', size - 1) - text) + 1;
-    uint32_t events = read_text(text)->event_count;
-    for (size_t length = start; length <= size; length++) {
-        const trace *log = read_bytes(text, length);
-        cr_assert(log, "%s", refusal_of(NULL));
-        /* A stream cut after its first 0 is the default stream. */
-        bool whole = length >= size - 1 || strncmp(text + length - 2, ",0x55", 5) == 0;
-        cr_assert_eq(log->event_count, events - !whole, "at %zu", length);
-        cr_assert_eq(log->cut_off, !whole && length > start, "at %zu", length);
-        cr_assert_eq(log->note_count, log->cut_off);
-        if (log->cut_off) CONTAINS(log->notes[0], "line 12: the trace is cut off");
+    const char *text = file_text(path);
+    size_t size = strlen(text);
+    for (size_t start = strcspn(text, "\n") + 1, end; start < size; start = end + 1) {
+        end = start + strcspn(text + start, "\n");
+        trace before = *read_bytes(text, start), after = *read_bytes(text, end + 1);
+        for (size_t length = start + 1; length <= end; length++) {
+            const trace *cut = read_bytes(text, length);
+            cr_assert(cut, "%s", refusal_of(NULL));
+            /* Before any other stream, a 0 may be the default one. It counts, with a note. */
+            bool in_doubt = cut->note_count && strstr(cut->notes[0], "Stream is taken as 0,");
+            cr_assert(cut->cut_off || in_doubt || (length == end && cut->format == TRACE_EVENT_LOG),
+                      "at %zu", length);
+            const trace *expected = cut->cut_off ? &before : &after;
+            cr_assert_eq(cut->event_count, expected->event_count, "at %zu", length);
+            cr_assert_eq(cut->peak_live_bytes, expected->peak_live_bytes, "at %zu", length);
+            if (cut->cut_off) CONTAINS(cut->notes[cut->note_count - 1], "the trace is cut off");
+        }
     }
 }
 
-Test(reader, a_last_number_without_a_line_end_counts_with_a_note)
+Test(reader, a_trace_cut_at_any_byte_is_read_to_its_last_whole_line_and_says_so)
+{
+    cut_at_every_byte(TRACES "/written-by-0.1.csv");
+    cut_at_every_byte(TRACES "/events.csv");
+    cut_at_every_byte(TRACES "/lifetimes.csv");
+    cr_assert(read_text("Thread,Time,Action,Pointer,Size,Str")->cut_off);
+}
+
+Test(reader, a_last_number_without_a_line_end_counts_only_after_a_spreadsheet)
 {
     const trace *spans = read_text(LIFETIMES_HEADER "a,0,1,7\nb,0,1,40");
-    cr_assert(spans->peak_live_bytes == 47 && !spans->cut_off);
-    CONTAINS(spans->notes[0], "line 3: the last line has no line end. Its Size is taken as 40");
+    cr_assert(spans->peak_live_bytes == 7 && spans->cut_off);
+    CONTAINS(spans->notes[0], "line 3: the last line has no line end, so its Size may lack");
+    static const char *const saved[] = {"lower,upper,size\r\n0,1,7\r\n0,1,40",
+                                        "lower;upper;size\n0;1;7\n0;1;40",
+                                        "\uFEFFlower,upper,size\n0,1,7\n0,1,40"};
+    for (size_t i = 0; i < sizeof saved / sizeof *saved; i++) {
+        spans = read_text(saved[i]);
+        cr_assert(spans->peak_live_bytes == 47 && !spans->cut_off);
+        CONTAINS(spans->notes[0], "line 3: the last line has no line end. Its Size is taken as 40");
+    }
     spans = read_text(LIFETIMES_HEADER "a,0,1,7\nb,0,1,\"40\"");
     cr_assert(spans->peak_live_bytes == 47 && !spans->note_count);
     spans = read_text(LIFETIMES_HEADER "a,0,1,7\nb,0,1,\"40");

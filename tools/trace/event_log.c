@@ -14,17 +14,19 @@ static bool read_action(reader *in, trace_action *action)
     return cell_refuse(in, COLUMN_ACTION, "is none of allocate, free and allocate failure");
 }
 
-/* Whether the handle is no stream's so far, but is the first digits of one. */
-static bool starts_known_stream(const reader *in, uint64_t handle)
+/* In a log, the stream that the file ends in is whole only if it has been seen. A lone 0 is the
+ * default stream, unless that was written 0x0 or the others begin so. */
+static bool stream_is_cut(const reader *in, uint64_t handle, bool has_prefix)
 {
-    bool starts = false;
+    if (!handle) return in->streams_have_prefix && !has_prefix && !in->was_saved_by_hand;
+    bool known = false, starts_known = false;
     for (size_t i = 0; i < in->streams.capacity; i++) {
-        const map_entry *known = &in->streams.entries[i];
-        if (known->used && known->key == handle) return false;
-        for (uint64_t digits = known->key; digits && !starts;)
-            starts = (digits >>= 4) == handle;
+        const map_entry *each = &in->streams.entries[i];
+        known |= each->used && each->key == handle;
+        for (uint64_t digits = each->key; digits;)
+            starts_known |= (digits >>= 4) == handle;
     }
-    return starts;
+    return !known && (starts_known || !in->was_saved_by_hand);
 }
 
 static bool read_stream(reader *in, uint64_t *handle)
@@ -32,8 +34,10 @@ static bool read_stream(reader *in, uint64_t *handle)
     *handle = 0;
     if (!in->header.has[COLUMN_STREAM]) return true;
     if (!cell_hexadecimal(in, COLUMN_STREAM, handle)) return false;
-    if (in->open_ended == COLUMN_STREAM && starts_known_stream(in, *handle))
+    bool has_prefix = strncasecmp(in->cells[COLUMN_STREAM], "0x", 2) == 0;
+    if (in->open_ended == COLUMN_STREAM && stream_is_cut(in, *handle, has_prefix))
         return cell_refuse(in, COLUMN_STREAM, "is incomplete");
+    if (*handle || has_prefix) in->streams_have_prefix = has_prefix;
     return true;
 }
 

@@ -90,6 +90,10 @@ static bool keep_own_columns(reader *in)
 
 static bool fail_without_header(reader *in, near_miss miss, const char *text, size_t size)
 {
+    if (size && size < CHUNK_BYTES && !memchr(text, in->header.line_end, size) &&
+        !memchr(text, 0, size))
+        return reader_fail(in,
+                           "the file ends before a header is whole: it is cut off, or no trace");
     in->line = miss.line;
     if (miss.line)
         return reader_fail(in, "the header has no column %s", column_names[miss.lacking]);
@@ -130,7 +134,10 @@ bool header_find(reader *in)
         for (const char *delimiter = ",;\t|"; *delimiter && !unfinished; delimiter++) {
             if (!split(in, length, *delimiter)) return false;
             if (!names_a_format(in, &miss)) continue;
+            if (*delimiter != ',' || memchr(source->next, '\r', length))
+                in->was_saved_by_hand = true;
             source->next += length;
+            in->out->cut_off = source->next[-1] != in->header.line_end && !in->was_saved_by_hand;
             return keep_own_columns(in);
         }
     }

@@ -52,6 +52,8 @@ typedef struct {
 
     uint32_t line; /* where the row starts */
     char cells[COLUMN_COUNT][CELL_BYTES];
+    bool was_saved_by_hand;   /* it has a byte-order mark, a CR or no commas, unlike a log */
+    bool streams_have_prefix; /* 0x, in the latest row */
     column open_ended; /* the cell that the file ends in, unquoted: it may have been longer */
     char group_mark, decimal_mark; /* as the numbers so far have used them, or 0 */
 

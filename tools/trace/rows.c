@@ -117,9 +117,15 @@ static bool feed_all(splitter *self)
     return true;
 }
 
-/* Editors and some spreadsheets end a whole last row without a line end. A crash leaves a row that
- * lacks cells or a closing quote, or whose last cell is no value. Where the last cell is a number,
- * nothing tells the two apart: the row counts, and the user is told. */
+static bool decides_figures(column which)
+{
+    return which == COLUMN_SIZE || which == COLUMN_POINTER || which == COLUMN_LOWER ||
+           which == COLUMN_UPPER;
+}
+
+/* Some spreadsheets end a whole last row without a line end. A crash leaves a row that lacks cells
+ * or a closing quote, or whose last cell is no value. Where that cell is a number, the row cannot
+ * tell the two apart, so it counts only in a file that a spreadsheet has saved. */
 static bool take_unended_row(splitter *self)
 {
     reader *in = self->in;
@@ -132,10 +138,18 @@ static bool take_unended_row(splitter *self)
 
     if (self->last_byte != '"' && self->width <= in->header.width)
         in->open_ended = in->header.columns[self->width - 1];
-    if (!add_row(self)) return out->cut_off;
     column last = in->open_ended;
-    if (last == COLUMN_SIZE || last == COLUMN_POINTER || last == COLUMN_LOWER ||
-        last == COLUMN_UPPER)
+    if (decides_figures(last) && !in->was_saved_by_hand) {
+        reader_note(in,
+                    "the last line has no line end, so its %s may lack digits. If it is whole, end "
+                    "the line to have it count",
+                    column_names[last]);
+        out->cut_off = true;
+        return true;
+    }
+    if (!add_row(self)) return out->cut_off;
+    bool may_start_prefix = last == COLUMN_STREAM && strcmp(in->cells[last], "0") == 0;
+    if (decides_figures(last) || (may_start_prefix && !in->was_saved_by_hand))
         reader_note(in,
                     "the last line has no line end. Its %s is taken as %s, which lacks digits "
                     "if the file was cut off there",

@@ -8,13 +8,17 @@
 static bool read_mark(reader *in, size_t size)
 {
     text_source *source = &in->source;
-    if (size >= 3 && memcmp(source->raw, "\xEF\xBB\xBF", 3) == 0) source->next += 3;
+    if (size >= 3 && memcmp(source->raw, "\xEF\xBB\xBF", 3) == 0) {
+        source->next += 3;
+        in->was_saved_by_hand = true;
+    }
     if (size < 2 ||
         (memcmp(source->raw, "\xFF\xFE", 2) != 0 && memcmp(source->raw, "\xFE\xFF", 2) != 0))
         return true;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if (converter == (iconv_t)-1) return reader_fail(in, "this system cannot read UTF-16");
     source->from_utf16 = converter;
+    in->was_saved_by_hand = true;
     return true;
 }
 

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t born, died;
 } trace_block;
 
-enum { TRACE_MESSAGE_BYTES = 400, TRACE_MAX_NOTES = 2 };
+enum { TRACE_MESSAGE_BYTES = 400, TRACE_MAX_NOTES = 3 };
 
 typedef struct {
     trace_format format;
