@@ -10,9 +10,9 @@ target_include_directories(mc_loader
 target_compile_definitions(mc_loader PRIVATE LOADER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mc_loader PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
-# The loader is to stay small, and only dispatch.c has to be fast.
+# The loader is to stay small, and only these two have to be fast.
 target_compile_options(mc_loader PRIVATE $<$<NOT:$<CONFIG:Debug>>:-Os>)
-set_property(SOURCE dispatch.c APPEND PROPERTY COMPILE_OPTIONS -O2)
+set_property(SOURCE dispatch.c layers/tree.c APPEND PROPERTY COMPILE_OPTIONS -O2)
 
 # nodelete: adapters, fork handlers and thread destructors point into the loader after dlclose.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,6 +1,9 @@
 /* What the loader's validate layer needs beyond the public calls. */
 #include "memory/peers.h"
 #include "pool/depot.h"
+#include "pool/hold.h"
+#include "pool/marks.h"
+#include "pool/quarantine.h"
 #include "pool/region.h"
 #include "queue.h"
 
@@ -30,4 +33,24 @@ mc_status kit_inspect_address(mc_device *device, const void *ptr, bool *pooled)
     *pooled = region_at(device->depot, (uintptr_t)ptr) != NULL;
     depot_unlock(device->depot);
     return MC_OK;
+}
+
+static mc_status free_into_quarantine(pool_depot *depot, void *ptr)
+{
+    pool_block block;
+    bool held;
+    KIT_TRY(block_at(depot, ptr, &block));
+    KIT_TRY(block_take_back(&block, &held));
+    if (block_pool(&block)->marked)
+        marks_release(block.extent);
+    else if (held)
+        hold_release(&block, NULL, 0);
+    else
+        quarantine_add(&block);
+    return MC_OK;
+}
+
+mc_status kit_inspect_free(mc_device *device, void *ptr)
+{
+    return UNDER_LOCK(device->depot, free_into_quarantine(device->depot, ptr));
 }

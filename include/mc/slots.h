@@ -164,7 +164,8 @@
     BACKEND(context_target, (mc_context *context, size_t rank, mc_target_name *target)) \
     CALL(program_load, device, MC_CLEAR(program), (mc_device *device, const void *image, size_t size, mc_program **program), (device, image, size, program)) \
     CALL(inspect_copy, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, void *to, const void *from, size_t size), (device, queue, to, from, size)) \
-    CALL(inspect_address, device, MC_INTERNAL, (mc_device *device, const void *ptr, bool *pooled), (device, ptr, pooled))
+    CALL(inspect_address, device, MC_INTERNAL, (mc_device *device, const void *ptr, bool *pooled), (device, ptr, pooled)) \
+    CALL(inspect_free, device, MC_INTERNAL, (mc_device *device, void *ptr), (device, ptr))
 /* clang-format on */
 
 #endif

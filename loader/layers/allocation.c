@@ -118,7 +118,7 @@ static void reallocate(call *self, const request *asked, block *made)
     block_claim(&claimed, self, POOL_BLOCK, old, asked->queue);
     /* The adapter refuses a queue of another device, which the guard's copy must not meet. */
     bool checkable = claimed.block && self->latest->device == self->subject->device;
-    if (checkable && !guard_is_intact(claimed.block, asked->queue)) call_reject(self);
+    if (checkable && guard_check(claimed.block, asked->queue) == GUARD_DAMAGED) call_reject(self);
     if (self->answered) {
         block_settle(&claimed, false);
         free(made);
@@ -159,6 +159,15 @@ static mc_status give_back(const call *self, releaser by, void *ptr)
     }
 }
 
+/* Were the address given out again at once, a stale pointer would pass for a live one. */
+static bool free_into_quarantine(const call *self, void *ptr)
+{
+    mute_reports(true);
+    mc_status status = self->table->inspect_free(call_device(self), ptr);
+    mute_reports(false);
+    return status == MC_OK;
+}
+
 /* A block with a damaged guard is freed all the same, since no program would try again. */
 void release(call *self, releaser by, void *ptr)
 {
@@ -171,11 +180,13 @@ void release(call *self, releaser by, void *ptr)
     claim claimed;
     block_claim(&claimed, self, kinds[by], ptr, queue);
     if (self->answered) return;
-    bool intact = !claimed.block || guard_is_intact(claimed.block, queue);
-    if (!intact) call_reject(self);
-    mc_status status = give_back(self, by, ptr);
+    guard_state guard = claimed.block ? guard_check(claimed.block, queue) : GUARD_UNREAD;
+    if (guard == GUARD_DAMAGED) call_reject(self);
+    bool freed =
+        guard == GUARD_INTACT && kinds[by] == POOL_BLOCK && free_into_quarantine(self, ptr);
+    mc_status status = freed ? MC_OK : give_back(self, by, ptr);
     block_settle(&claimed, status == MC_OK);
-    if (intact || status != MC_OK) answer_about(self, ptr, status);
+    if (guard != GUARD_DAMAGED || status != MC_OK) answer_about(self, ptr, status);
 }
 
 /* Describing */

@@ -7,10 +7,10 @@
 enum { LONGEST_GUARD = 256 };
 
 /* Varies, and has no byte that is common in data: no small number, no ASCII, and no 0xFF. */
-static uint8_t pattern_at(size_t offset)
-{
-    return (uint8_t)(0x9B + offset % 29);
-}
+#define FOUR_TIMES(text) text text text text
+static const char pattern[] =
+    FOUR_TIMES(FOUR_TIMES("\x9B\x9C\x9D\x9E\x9F\xA0\xA1\xA2\xA3\xA4\xA5\xA6\xA7\xA8\xA9\xAA\xAB"));
+_Static_assert(sizeof pattern > LONGEST_GUARD, "the pattern covers any guard");
 
 static bool copy(const block *self, mc_queue *queue, void *to, const void *from, size_t size)
 {
@@ -23,24 +23,21 @@ static bool copy(const block *self, mc_queue *queue, void *to, const void *from,
 
 void guard_set(block *self, char *start, size_t room, mc_queue *queue)
 {
-    uint8_t pattern[LONGEST_GUARD];
-    size_t length = room < sizeof pattern ? room : sizeof pattern;
-    for (size_t i = 0; i < length; i++)
-        pattern[i] = pattern_at(i);
+    size_t length = room < LONGEST_GUARD ? room : LONGEST_GUARD;
     if (length && copy(self, queue, start + self->size, pattern, length))
         self->guard = (uint16_t)length;
 }
 
-bool guard_is_intact(block *self, mc_queue *queue)
+guard_state guard_check(block *self, mc_queue *queue)
 {
-    uint8_t found[LONGEST_GUARD];
+    char found[LONGEST_GUARD];
     if (!self->guard || !copy(self, queue, found, block_start(self) + self->size, self->guard))
-        return true;
+        return GUARD_UNREAD;
+    if (memcmp(found, pattern, self->guard) == 0) return GUARD_INTACT;
     size_t first = 0, last = self->guard - 1U;
-    while (first <= last && found[first] == pattern_at(first))
+    while (found[first] == pattern[first])
         first++;
-    if (first > last) return true;
-    while (found[last] == pattern_at(last))
+    while (found[last] == pattern[last])
         last--;
     layers_lock();
     self->guard = 0;
@@ -48,5 +45,5 @@ bool guard_is_intact(block *self, mc_queue *queue)
     block_describe("something wrote past the end of", self);
     set_cause("%s: bytes %zu to %zu have changed", last_cause(), self->size + first,
               self->size + last);
-    return false;
+    return GUARD_DAMAGED;
 }

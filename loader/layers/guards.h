@@ -12,7 +12,11 @@ enum { GUARD_BYTES = 64 };
 /* Guards the `room` bytes after a block that is not yet added. */
 void guard_set(block *self, char *start, size_t room, mc_queue *queue);
 
-/* False, with a cause, if the guard of a claimed block was written to. It then guards no more. */
-bool guard_is_intact(block *self, mc_queue *queue);
+/* An intact guard was read, and so the queue has finished. Damage sets a cause, and the block then
+ * has no guard any more. */
+typedef enum { GUARD_UNREAD, GUARD_INTACT, GUARD_DAMAGED } guard_state;
+
+/* For a claimed block. */
+guard_state guard_check(block *self, mc_queue *queue);
 
 #endif

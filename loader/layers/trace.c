@@ -19,7 +19,11 @@ static size_t buffered;
 static bool exiting;
 
 static time_t current_second;
+static char time_of_day[sizeof "23:59:59"]; /* of that second */
 static size_t lines_this_second;
+
+/* 0 until it is needed. Saves a system call in each line. */
+static _Thread_local int thread_id __attribute__((tls_model("initial-exec")));
 
 /* Read once, since localtime takes a lock that a forked child may find taken. */
 static long seconds_east;
@@ -38,18 +42,25 @@ static void flush(void)
     buffered = 0;
 }
 
+static void begin_second(time_t now)
+{
+    unsigned second = (unsigned)((now + seconds_east) % DAY);
+    snprintf(time_of_day, sizeof time_of_day, "%02u:%02u:%02u", second % DAY / HOUR,
+             second % HOUR / MINUTE, second % MINUTE);
+    current_second = now;
+    lines_this_second = 0;
+}
+
 void trace_event(const char *action, const void *pointer, size_t size, const mc_queue *queue)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    int second = (int)((now.tv_sec + seconds_east) % DAY);
-    buffered +=
-        (size_t)snprintf(buffer + buffered, LONGEST_LINE,
-                         "%d,%02d:%02d:%02d.%06ld,%s,0x%" PRIxPTR ",%zu,0x%" PRIxPTR "\n",
-                         (int)gettid(), second / HOUR, second % HOUR / MINUTE, second % MINUTE,
-                         now.tv_nsec / 1000, action, (uintptr_t)pointer, size, (uintptr_t)queue);
-    if (now.tv_sec != current_second) lines_this_second = 0;
-    current_second = now.tv_sec;
+    if (now.tv_sec != current_second) begin_second(now.tv_sec);
+    if (!thread_id) thread_id = gettid();
+    buffered += (size_t)snprintf(buffer + buffered, LONGEST_LINE,
+                                 "%d,%s.%06ld,%s,0x%" PRIxPTR ",%zu,0x%" PRIxPTR "\n", thread_id,
+                                 time_of_day, now.tv_nsec / 1000, action, (uintptr_t)pointer, size,
+                                 (uintptr_t)queue);
     if (++lines_this_second <= DIRECT_LINES_PER_SECOND || exiting ||
         buffered > BUFFER_BYTES - LONGEST_LINE)
         flush();
@@ -75,5 +86,6 @@ void trace_stop_buffering(void)
 void trace_forget_parent(void)
 {
     buffered = lines_this_second = 0;
+    thread_id = 0;
     trace_file_forget_parent();
 }

@@ -122,10 +122,24 @@ static bool take_over(void)
     return !facts.st_size || (locked && is_old && ftruncate(file, 0) == 0);
 }
 
+/* /dev/stderr may lead to a job's log, which must be neither emptied nor written over. */
+static bool join_output(const struct stat *named)
+{
+    struct stat facts;
+    for (int output = STDOUT_FILENO; output <= STDERR_FILENO && file < 0; output++)
+        if (fstat(output, &facts) == 0 && facts.st_dev == named->st_dev &&
+            facts.st_ino == named->st_ino)
+            file = fcntl(output, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    memcpy(name, first_name, sizeof name);
+    return file >= 0;
+}
+
 static bool open_first(void)
 {
     struct stat facts;
-    is_regular = stat(first_name, &facts) != 0 || S_ISREG(facts.st_mode);
+    bool exists = stat(first_name, &facts) == 0;
+    if (exists && S_ISREG(facts.st_mode) && join_output(&facts)) return true;
+    is_regular = !exists || S_ISREG(facts.st_mode);
     if (!is_regular) return open_as(NULL, 0, 0);
     int rank = 0;
     rank_read(&rank);
@@ -153,8 +167,10 @@ mc_status trace_file_open(void)
     else if (errno == ENOSPC || errno == EDQUOT)
         end_trace(errno);
     else
-        return fail(MC_ERROR_INVALID_ARGUMENT, "MC_TRACE_FILE: %s cannot be written: %s", given,
-                    strerror(errno));
+        return fail(errno == EMFILE || errno == ENFILE || errno == ENOMEM
+                        ? MC_ERROR_OUT_OF_MEMORY
+                        : MC_ERROR_INVALID_ARGUMENT,
+                    "MC_TRACE_FILE: %s cannot be written: %s", given, strerror(errno));
     return MC_OK;
 }
 

@@ -17,9 +17,16 @@ mc_add_test(layers.threads COMMAND layers_scenes threads
   PROPERTIES LABELS tsan FAIL_REGULAR_EXPRESSION "mc-runtime:")
 
 if(NOT MC_SANITIZE)
+  set(checkers) # as ../faults has found them
+  if(MC_HAS_ADDRESS_SANITIZER)
+    list(APPEND checkers asan)
+  endif()
+  if(MC_VALGRIND)
+    list(APPEND checkers valgrind)
+  endif()
   mc_add_test(layers.manual ENVIRONMENT ${MC_ON_native_cpu}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh
-      ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:mc_loader>)
+      ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER} $<TARGET_FILE_DIR:mc_loader> ${checkers})
 endif()
 
 if(NOT TARGET Criterion::Criterion)
@@ -38,12 +45,19 @@ function(add_layered_run name target filter)
     PROPERTIES TIMEOUT 900)
 endfunction()
 
-# These count reserved bytes or driver calls, or free an address in a guard, and so see the guards.
+# These count reserved bytes or driver calls, expect an address again, or free one in a guard,
+# and so see the guards or the quarantine.
 string(JOIN "|" sees_guards
   memory/double_interior_and_foreign_frees_are_refused
+  pool_growth/a_loop_over_one_host_block_stays_small_on_a_busy_machine
+  pool_growth/a_sequence_that_repeats_needs_no_driver_call
+  pool_growth/a_thousand_threads_that_free_each_others_blocks_leave_nothing
   pool_growth/growing_sizes_leave_no_trail
   pool_growth/reserving_ahead_saves_the_driver_calls
   pool_growth/the_figures_are_exact
+  pool_order/a_host_that_runs_ahead_of_its_queues_does_not_grow_the_pool_without_end
+  pool_order/finished_memory_serves_another_queue_without_growth
+  pool_order/the_freeing_queue_reuses_a_block_at_once
   pool_order/a_queue_that_takes_over_unfinished_memory_follows_its_work
   pool_process/the_environment_asks_for_chunks)
 

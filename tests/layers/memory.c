@@ -36,6 +36,42 @@ Test(memory, copies_and_fills_stay_within_live_blocks)
     REJECTED(mc_use_on(queue, block), "freed by mc_free", named);
 }
 
+Test(memory, a_stale_pointer_is_found_after_more_blocks_of_its_size)
+{
+    const size_t sizes[] = {100, 5000, MIB};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        void *stale = take(sizes[i]);
+        OK(mc_free(queue, stale));
+        for (int round = 0; round < 20; round++) {
+            void *next = take(sizes[i]);
+            REJECTED(mc_fill(queue, stale, "", 1, 1), "freed by", block_text(stale, sizes[i]));
+            REJECTED(mc_free(queue, stale), "freed by", block_text(stale, sizes[i]));
+            OK(mc_free(queue, next));
+        }
+    }
+}
+
+Test(memory, quarantined_blocks_are_bounded_and_count_as_free)
+{
+    mc_pool *pool;
+    uint64_t value;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    for (size_t i = 0; i < 200; i++) {
+        void *block;
+        OK(mc_pool_alloc(pool, queue, i % 2 ? 100 : 10 * MIB, 0, &block));
+        OK(mc_free(queue, block));
+        if (i != 190) continue;
+        OK(mc_pool_trim(pool, 0));
+        OK(mc_pool_get(pool, MC_POOL_RESERVED_BYTES, &value));
+        cr_assert_eq(value, 0);
+    }
+    OK(mc_pool_get(pool, MC_POOL_PEAK_RESERVED_BYTES, &value));
+    cr_assert_lt(value, 256 * MIB);
+    OK(mc_pool_get(pool, MC_POOL_PEAK_LIVE_BYTES, &value));
+    cr_assert_lt(value, 11 * MIB);
+    OK(mc_pool_destroy(pool));
+}
+
 enum { N = 64 };
 
 /* Expects the call to be rejected with each of its arrays in turn, `at[i]`, a byte too short; an

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -205,6 +206,20 @@ Test(trace, each_rank_has_its_own_however_late_it_starts)
     expect("trace", "free_late", SILENCE);
     EXPECT_EVENTS("t.csv", "+2222 -2222 ");
     cr_assert_eq(read_trace("t.rank12.csv").lines, 8);
+}
+
+Test(trace, joins_a_log_that_is_the_programs_own_output)
+{
+    FILE *log = fopen("job.log", "a+");
+    cr_assert(fputs("before\n", log) >= 0 && fflush(log) == 0);
+    cr_assert(futimens(fileno(log), (struct timespec[2]){{1, 0}, {1, 0}}) == 0);
+    cr_assert_eq(dup2(fileno(log), STDOUT_FILENO), STDOUT_FILENO);
+    setenv("MC_TRACE_FILE", "/dev/stdout", 1);
+    expect("trace", "few", SILENCE);
+    rewind(log);
+    printed[fread(printed, 1, sizeof printed - 1, log)] = '\0';
+    fclose(log);
+    cr_assert(matches(printed, "^before\nThread,.*,allocate,.*,free,"), "%s", printed);
 }
 
 #define ONCE(cause) "^mc-runtime: trace: [^\n]*: " cause "; [^\n]*\n$"

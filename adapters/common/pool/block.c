@@ -86,3 +86,27 @@ mc_status block_mark_held(const pool_block *block)
     block->extent->use = EXTENT_HELD;
     return MC_OK;
 }
+
+void batch_add(deferred_blocks *batch, const pool_block *block)
+{
+    if (!block->extent) {
+        batch->slots = slot_prepend(block->slot, batch->slots);
+    } else {
+        block->extent->next_waiting = batch->extents;
+        batch->extents = block->extent;
+    }
+}
+
+bool batch_take(deferred_blocks *batch, pool_depot *depot, pool_block *block)
+{
+    pool_slot *slot = batch->slots;
+    if (slot) {
+        *block = (pool_block){.slab = slab_at(depot, slot->address), .slot = slot};
+        batch->slots = slot_next(slot);
+        return true;
+    }
+    if (!batch->extents) return false;
+    *block = (pool_block){.extent = batch->extents};
+    batch->extents = block->extent->next_waiting;
+    return true;
+}

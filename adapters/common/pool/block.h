@@ -69,4 +69,8 @@ static inline size_t block_usable_size(const pool_block *block)
     return block_pool(block)->marked ? block->extent->asked : block_size(block);
 }
 
+/* Dead blocks that wait together. Taking gives false if none is left. */
+void batch_add(deferred_blocks *batch, const pool_block *block);
+bool batch_take(deferred_blocks *batch, pool_depot *depot, pool_block *block);
+
 #endif

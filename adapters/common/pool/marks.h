@@ -20,7 +20,4 @@ void marks_resize(pool_extent *extent, size_t size);
 /* Takes a dead block, and keeps it from reuse for a while. */
 void marks_release(pool_extent *extent);
 
-/* Makes those blocks free: of one pool, or with NULL of all. */
-void marks_end_quarantine(pool_depot *depot, mc_pool *pool);
-
 #endif

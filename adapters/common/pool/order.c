@@ -119,12 +119,7 @@ static void defer(const pool_block *block, kit_timeline *timeline)
         *batch = (deferred_blocks){0};
     }
     batch->epoch = epoch;
-    if (!block->extent) {
-        batch->slots = slot_prepend(block->slot, batch->slots);
-    } else {
-        block->extent->next_waiting = batch->extents;
-        batch->extents = block->extent;
-    }
+    batch_add(batch, block);
     block_pool(block)->waiting_bytes += block_size(block);
 }
 
@@ -142,24 +137,12 @@ void order_release(const pool_block *block, mc_queue *queue)
         defer(block, &queue->timeline);
 }
 
-static void release_deferred(const pool_block *block)
-{
-    block_pool(block)->waiting_bytes -= block_size(block);
-    order_release(block, NULL);
-}
-
 static void settle_batch(pool_depot *depot, deferred_blocks *batch, uint64_t finished)
 {
     if (batch->epoch > finished) return;
-    while (batch->slots) {
-        pool_slot *slot = batch->slots;
-        batch->slots = slot_next(slot);
-        release_deferred(&(pool_block){.slab = slab_at(depot, slot->address), .slot = slot});
-    }
-    while (batch->extents) {
-        pool_extent *extent = batch->extents;
-        batch->extents = extent->next_waiting;
-        release_deferred(&(pool_block){.extent = extent});
+    for (pool_block block; batch_take(batch, depot, &block);) {
+        block_pool(&block)->waiting_bytes -= block_size(&block);
+        order_release(&block, NULL);
     }
 }
 

@@ -3,16 +3,16 @@
 #include "cache.h"
 #include "depot.h"
 #include "hold.h"
-#include "marks.h"
 #include "order.h"
 #include "pool.h"
+#include "quarantine.h"
 #include "region.h"
 
 /* Gives whether any queue has freed memory that is still waiting. */
 static bool settle(pool_depot *depot, mc_pool *pool)
 {
     hold_settle_graphs(depot);
-    marks_end_quarantine(depot, pool);
+    quarantine_end(depot, pool);
     mc_queue *queue;
     TAILQ_FOREACH (queue, &depot->queues, timeline.link)
         order_settle(queue, pool);

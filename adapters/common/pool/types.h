@@ -141,9 +141,13 @@ struct pool_lane {
 /* Of a marked pool; see marks.h. */
 typedef struct {
     int64_t live_bytes, peak_live_bytes; /* as asked for, which is what users are told */
-    uint64_t quarantined_bytes;
-    pool_extent *oldest, *newest; /* in quarantine; valid while there are such bytes */
 } pool_marks;
+
+/* See quarantine.h. */
+typedef struct {
+    deferred_blocks newer, older;
+    uint64_t newer_bytes;
+} pool_quarantine;
 
 typedef struct extent_batch extent_batch;
 
@@ -172,6 +176,7 @@ struct mc_pool {
     mc_out_of_memory_callback *on_out_of_memory;
     void *callback_data;
     pool_marks marks;
+    pool_quarantine quarantine;
 
     pool_extent nobody[2]; /* stand in for neighbours that are not free; each alone in bin 0 */
     pool_extent *spare_extents;
