@@ -23,7 +23,7 @@ static void use_for_the_first_time(void)
     void *block;
     STEP(mc_queue_create(device, &queue));
     STEP(mc_pool_default(device, MC_MEMORY_DEVICE, &pool));
-    STEP(mc_pool_calloc(pool, NULL, MIB, 1, 0, &block));
+    STEP(mc_pool_calloc(pool, NULL, MIB + 1, 1, 0, &block));
     expect_colour(queue, block, MIB, 0);
     STEP(mc_pool_free(pool, block));
     STEP(mc_pool_trim(pool, 0));

@@ -18,6 +18,7 @@ const chapter chapters[] = {
     {"host_pool", use_host_pool, CHEAP},
     {"callers_memory", use_callers_memory, CHEAP},
     {"sharing", use_sharing, CHEAP},
+    {"capture", use_capture, CHEAP},
     {"heaps", use_heaps, CHEAP},
     {"launches", use_launches, CHEAP},
     {"cached_program", use_cached_program, COSTLY},

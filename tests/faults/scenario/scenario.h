@@ -71,6 +71,7 @@ void use_chunked_pool(void);
 void use_host_pool(void);
 void use_callers_memory(void);
 void use_sharing(void);
+void use_capture(void);
 void use_heaps(void);
 void use_launches(void);
 void use_cached_program(void);
