@@ -154,7 +154,6 @@ Test(specification, a_forked_child_is_refused_and_the_parent_goes_on)
                 refused_in_child(mc_queue_create(device, &another)) &&
                 refused_in_child(mc_memory_alloc(device, MC_MEMORY_DEVICE, 4, &block)) &&
                 refused_in_child(mc_event_destroy(event)) &&
-                refused_in_child(mc_event_destroy(event)) &&
                 refused_in_child(mc_queue_destroy(queue))));
     }
     int ending;
