@@ -88,10 +88,10 @@ static void plan_grid(simulation *s, uint64_t heap_size, uint32_t fill)
     s->part = (strip){(uint32_t)side, (uint32_t)first, (uint32_t)(end - first)};
 }
 
-/* Particles crowd into some strips, so each gets half as much again as its share of the heap. */
+/* Particles crowd into a narrow strip until it has nearly 1.6 times its share, so each gets 2. */
 static size_t share_of(uint64_t heap_size, strip part)
 {
-    uint64_t share = heap_size / part.side * (part.cells / part.side) * 3 / 2;
+    uint64_t share = heap_size / part.side * (part.cells / part.side) * 2;
     return share < heap_size ? share : heap_size;
 }
 
