@@ -211,7 +211,9 @@ static mc_status add_platform(const mc_discovery *discovery, cl_platform_id plat
     if (opencl_check(code, "clGetDeviceIDs") != MC_OK) {
         char name[PLATFORM_NAME_SIZE];
         name_platform(platform, name);
-        discovery->note("platform %s has no devices: %s", name, kit_cause());
+        bool is_pocl = strcmp(name, "Portable Computing Language") == 0;
+        discovery->note("platform %s has no devices: %s%s", name, kit_cause(),
+                        is_pocl ? "; it needs a writable folder, such as POCL_CACHE_DIR" : "");
         count = 0;
     }
     mc_status status = MC_OK;

@@ -13,6 +13,10 @@ for adapter in "${adapters[@]}"; do
     refuses mc_program_build bare "$adapter" "$BUILD_DIR/bin/first_kernel"
 done
 refuses "Read-only" "$READ_ONLY" "$(command -v touch)" "$work/new"
+pocl=/etc/OpenCL/vendors/pocl.icd
+if [[ $HAS_OPENCL && -e $pocl ]]; then
+  refuses "needs a writable folder" bare opencl OCL_ICD_VENDORS=$pocl POCL_CACHE_DIR=/dev/null/none build/rows
+fi
 
 # The manual's C and CMake are the example's, and its commands work.
 expect_shown_in ahead-of-time.md c "my project"
