@@ -231,13 +231,15 @@ run_sanitizer() {
     "${check[@]}" --tool racecheck "$bin/bench_gpu_algorithms_alone" --quick
 }
 
-# PTX for the oldest GPU loads on any.
+# PTX for the oldest GPU loads on any. The doubles compile slowly, so they only load a small image.
 run_ahead_of_time() {
-  gpu_step build "image of every algorithm" 75 "$bin/mc-compile" -t cuda:compute_75 \
-    -a "$dir/lib/libaot_every_algorithm.so" -o "$scratch/all.image"
+  local algorithms=every_algorithm only_load=()
+  if $rehearsal; then algorithms=example_algorithms only_load=(load); fi
+  step build "image of the algorithms" 75 "$bin/mc-compile" -t cuda:compute_75 \
+    -a "$dir/lib/libaot_$algorithms.so" -o "$scratch/all.image"
   [[ $verdict == passed ]] || return
   step tests "that image, without NVRTC" 45 \
-    env MC_NVRTC=/dev/null "$bin/aot_perform" "$scratch/all.image"
+    env MC_NVRTC=/dev/null "$bin/aot_perform" "$scratch/all.image" "${only_load[@]}"
 }
 
 # timeout puts each step in a process group of its own, which Ctrl-C does not reach.
