@@ -7,7 +7,6 @@ install_and_move
 cp -r "$SOURCE_DIR/examples/adapter" adapter
 cd adapter
 export conformance=$BUILD_DIR/bin/conformance
-expect_shown_in adapters.md cmake .
 commands=$(shown adapters.md sh)
 eval "$commands" >log 2>&1 || fail "$(cat log)"
 

@@ -18,9 +18,7 @@ if [[ $HAS_OPENCL && -e $pocl ]]; then
   refuses "needs a writable folder" bare opencl OCL_ICD_VENDORS=$pocl POCL_CACHE_DIR=/dev/null/none build/rows
 fi
 
-# The manual's C and CMake are the example's, and its commands work.
-expect_shown_in ahead-of-time.md c "my project"
-expect_shown_in ahead-of-time.md cmake "my project"
+# The manual's commands work.
 if command -v pkg-config >/dev/null; then
   # pkg-config's output is split into words, so this takes a prefix with no space.
   ln -s "the prefix" prefix

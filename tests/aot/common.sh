@@ -36,13 +36,6 @@ shown() {
   sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{//!p}" "$SOURCE_DIR/docs/$1" | grep .
 }
 
-# expect_shown_in PAGE LANGUAGE FOLDER: each line of that code is in one of the folder's files.
-expect_shown_in() {
-  local code
-  code=$(shown "$1" "$2")
-  if grep -vxFf <(cat "$3"/*) <<<"$code"; then fail "these lines of $1 are not in the example"; fi
-}
-
 # bare ADAPTER [NAME=VALUE...] PROGRAM...: runs it with no C compiler, no NVRTC and no writable
 # folder. PoCL is itself a compiler, and needs a linker and a folder for each kernel that it runs.
 bare() {

@@ -1,5 +1,4 @@
 /* How much a pool holds. */
-#include <pthread.h>
 
 #include "pool_helpers.h"
 

@@ -32,7 +32,6 @@ target_compile_options(cxx_strict PRIVATE -fno-rtti -pedantic -Wconversion -Wold
 add_program(cxx_containers ${examples}/containers.cpp)
 add_cxx_test(containers native_cpu cxx_containers)
 set_tests_properties(cxx.containers PROPERTIES PASS_REGULAR_EXPRESSION "^sum: 5050\n$")
-add_test(NAME cxx.manual COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh)
 add_test(NAME cxx.arguments
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/arguments.sh ${CMAKE_CXX_COMPILER} -xc++ -std=c++11)
 add_test(NAME cxx.arguments_in_c

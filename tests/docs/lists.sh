@@ -25,6 +25,9 @@ expect_listed "the opening comment of its header" "$(opening_comments $kernel/bl
 expect_listed backend.h "$(sed -n -E 's/^ \* (\w+)( .*|$)/\1/p' include/mc/backend.h)" \
   "$(sed -n -E 's/^ +BACKEND\((\w+),.*/\1/p' include/mc/slots.h)"
 
+expect_listed adapter.h "$(<include/mc/adapter.h)" \
+  "$(sed -n -E 's/^ +CALL\((\w+), \w+, MC_INTERNAL,.*/\1/p' include/mc/slots.h)"
+
 expect_listed docs/environment.md "$(<docs/environment.md)" \
   "$(grep -r -h -o -E '(getenv|setting|read_switch)\("MC_\w+' loader adapters | cut -d '"' -f 2)"
 

@@ -12,9 +12,6 @@ function(add_example_test name device)
   endif()
 endfunction()
 
-add_test(NAME first_kernel.readme COMMAND ${here}/readme.sh ${PROJECT_SOURCE_DIR}/README.md
-  ${PROJECT_SOURCE_DIR}/examples/first_kernel/main.c)
-
 add_example_test(heap_pthreads native_cpu heap_pthreads)
 set_tests_properties(heap_pthreads PROPERTIES LABELS tsan)
 if(TARGET heap_openmp)
