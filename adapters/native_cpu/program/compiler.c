@@ -17,7 +17,6 @@
 #define CPU_DEFAULT_COMPILER "cc"
 #endif
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define MAX_WORDS 32
 
 /* The user's options come after these, and so win. -mtls-dialect=gnu2 must stay out: with glibc
@@ -96,23 +95,20 @@ static void add_target_flags(compiler *cc)
 #endif
 }
 
-/* FNV-1a, with the text's terminator. */
-static uint64_t mix(uint64_t hash, const char *text)
-{
-    do
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-    while (*text++);
-    return hash;
-}
-
-static mc_status mix_glue(uint64_t *hash)
+/* Covers all that decides what a unit compiles to: the macros, the command and the glue. */
+static mc_status hash_identity(compiler *cc, const char *macros)
 {
     static const mc_parameter parameters[] = {{"p", MC_PARAMETER_POINTER, MC_U64, 8},
                                               {"s", MC_PARAMETER_SCALAR, MC_I32, 4}};
-    static const mc_signature kernel = {"k", parameters, COUNT(parameters)};
+    static const mc_signature kernel = {"k", parameters, KIT_COUNT(parameters)};
     kit_buffer text = {0};
+    kit_append(&text, macros, strlen(macros) + 1);
+    for (size_t i = 0; i < cc->word_count; i++)
+        kit_append(&text, cc->words[i], strlen(cc->words[i]) + 1);
+    for (size_t i = 0; i < KIT_COUNT(flags); i++)
+        kit_append(&text, flags[i], strlen(flags[i]) + 1);
     cpu_glue_write(&(mc_unit){.source = "", .kernels = &kernel, .kernel_count = 1}, &text);
-    if (!text.failed) *hash = mix(*hash, text.bytes);
+    cc->fingerprint = kit_hash(text.bytes, text.size);
     free(text.bytes);
     return text.failed ? kit_fail_host_memory() : MC_OK;
 }
@@ -122,26 +118,22 @@ static mc_status mix_glue(uint64_t *hash)
 static mc_status take_fingerprint(compiler *cc, const cpu_workshop *workshop)
 {
     static const char *const request[] = {"-dM", "-E", "-x", "c", "/dev/null", NULL};
-    const char *arguments[COUNT(cc->words) + COUNT(request)];
+    const char *arguments[KIT_COUNT(cc->words) + KIT_COUNT(request)];
     memcpy(mempcpy(arguments, cc->words, cc->word_count * sizeof(char *)), request, sizeof request);
     bool failed;
     mc_binary macros;
     KIT_TRY(cpu_workshop_run(workshop, arguments, "macros", &failed));
     KIT_TRY(cpu_workshop_read(workshop, "macros", &macros));
     const char *text = macros.bytes;
-    mc_status status = MC_OK;
+    mc_status status;
     if (failed || !strstr(text, "#define __GNUC__ "))
         status =
             kit_fail(MC_ERROR_UNSUPPORTED, "\"%s\" does not answer as gcc or clang would%s%.500s",
                      cc->words[0], *text ? ": " : "", text);
-    uint64_t hash = mix(0xcbf29ce484222325, text);
+    else
+        status = hash_identity(cc, text);
     free(macros.bytes);
-    for (size_t i = 0; i < cc->word_count; i++)
-        hash = mix(hash, cc->words[i]);
-    for (size_t i = 0; i < COUNT(flags); i++)
-        hash = mix(hash, flags[i]);
-    cc->fingerprint = hash;
-    return status == MC_OK ? mix_glue(&cc->fingerprint) : status;
+    return status;
 }
 
 /* A compiler that does not know this CPU still makes code that runs on it. */
@@ -215,17 +207,17 @@ static mc_status run_compiler(const char *target_flag, const mc_unit *unit,
     const char *last[] = {"-lm", NULL};
     KIT_TRY(write_source(unit, source));
 
-    size_t count =
-        COUNT(cc->words) + COUNT(flags) + COUNT(files) + unit->option_count + COUNT(last);
+    size_t count = KIT_COUNT(cc->words) + KIT_COUNT(flags) + KIT_COUNT(files) + unit->option_count +
+                   KIT_COUNT(last);
     const char **arguments = calloc(count, sizeof(char *));
     if (!arguments) return kit_fail_host_memory();
     const char **next =
         append(arguments, cc->words, target_flag ? cc->command_word_count : cc->word_count);
     if (target_flag) *next++ = target_flag;
-    next = append(next, flags, COUNT(flags));
-    next = append(next, files, COUNT(files));
+    next = append(next, flags, KIT_COUNT(flags));
+    next = append(next, files, KIT_COUNT(files));
     next = append(next, unit->options, unit->option_count);
-    append(next, last, COUNT(last));
+    append(next, last, KIT_COUNT(last));
     mc_status status = cpu_workshop_run(workshop, arguments, "log", failed);
     free(arguments);
     return status;
