@@ -74,6 +74,9 @@ if(TARGET mc_doubles)
   add_python_test(torch_cuda IN frameworks
     WITH ${simulated} LD_PRELOAD=$<TARGET_FILE:cudart_stand_in> MC_TEST_ARRAYS=torch:cuda
     RUN ${pytest} test_algorithms.py)
+  add_python_test(cupy IN frameworks
+    WITH ${simulated} MC_TEST_CUDART=$<TARGET_FILE:cudart_stand_in> MC_TEST_ARRAYS=cupy
+    RUN ${pytest} -p cupy_on_simulated test_cupy.py test_algorithms.py)
   add_python_test(frameworks IN frameworks
     WITH ${simulated} MC_TEST_CUDART=$<TARGET_FILE:cudart_stand_in>
     RUN ${pytest} test_cupy_allocator.py test_torch.py)

@@ -1,5 +1,5 @@
-/* Just enough of the CUDA runtime, over the simulated driver, for the real PyTorch to allocate,
- * copy and capture. It is preloaded. No kernel of PyTorch can run. */
+/* Just enough of the CUDA runtime, over the simulated driver, for the real PyTorch and CuPy to
+ * allocate, copy and capture. No kernel of theirs can run. */
 #pragma GCC visibility push(default)
 #include <cuda_runtime_api.h>
 #pragma GCC visibility pop
@@ -152,4 +152,69 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph)
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
 {
     return FORWARD(cuGraphExecDestroy(graphExec));
+}
+
+/* What only CuPy needs */
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    return FORWARD(cuStreamDestroy(stream));
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
+{
+    return FORWARD(cuStreamCreate(pStream, flags));
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    return FORWARD(cuEventCreate(event, flags));
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    return FORWARD(cuEventDestroy(event));
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    return FORWARD(cuEventRecord(event, stream));
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event)
+{
+    return FORWARD(cuEventQuery(event));
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    return FORWARD(cuEventSynchronize(event));
+}
+
+cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
+{
+    return FORWARD(cuMemHostAlloc(pHost, size, flags));
+}
+
+cudaError_t cudaFreeHost(void *ptr)
+{
+    return FORWARD(cuMemFreeHost(ptr));
+}
+
+/* CuPy asks only whether the source of an upload is pinned. */
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
+{
+    *attributes = (struct cudaPointerAttributes){.type = cudaMemoryTypeUnregistered};
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    return FORWARD(cuDeviceGetAttribute(value, (CUdevice_attribute)attr, device));
+}
+
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                 unsigned long long flags)
+{
+    return cudaGraphInstantiateWithFlags(pGraphExec, graph, flags);
 }

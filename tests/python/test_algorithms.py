@@ -23,7 +23,8 @@ def put(array):
     if HOME == "numpy":
         return array.copy()
     if HOME == "cupy":
-        return importlib.import_module("cupy").array(array)
+        # An array of no dimensions would be made by a kernel of CuPy's.
+        return importlib.import_module("cupy").array(array.ravel()).reshape(array.shape)
     if HOME.startswith("torch:"):
         return importlib.import_module("torch").tensor(array, device=HOME.removeprefix("torch:"))
     return mc.to_device(array, mc.find_device(HOME))

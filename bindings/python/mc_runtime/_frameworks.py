@@ -169,7 +169,12 @@ class _CuPy(Framework):
             return self._cupy.empty(shape, dtype)
 
     def shorten(self, array: Any, length: int) -> Any:
-        return self.compact(array[:length])
+        # CuPy's own copy would compile a kernel for each type.
+        with array.device:
+            short = self._cupy.empty((length, *array.shape[1:]), array.dtype)
+        queue = self.queue_for(self.device_of(array))
+        _native.copy(queue, self.borrow(array, queue), self.borrow(short, queue))
+        return short
 
     def deliver(self, array: Any, like: Any) -> Any:
         return array
