@@ -1,4 +1,5 @@
 import mmap
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +9,10 @@ import pytest
 from numpy._core.multiarray import get_handler_name
 
 MIB = 1 << 20
+counts_memory = pytest.mark.skipif(
+    "asan" in os.environ.get("LD_PRELOAD", ""),
+    reason="AddressSanitizer's shadow is resident, and for it the pools hold freed blocks back",
+)
 
 
 @pytest.fixture
@@ -55,6 +60,7 @@ def test_resizing_keeps_the_contents(pool):
     assert np.fromiter(iter(range(10**5)), int).sum() == 4999950000
 
 
+@counts_memory
 def test_zeros_stay_untouched(pool):
     before = resident_bytes()
     arrays = [np.zeros(2048 * MIB, np.uint8)] + [np.zeros(MIB + 8, np.uint8) for _ in range(500)]
@@ -114,6 +120,7 @@ def test_validate_reports_an_overflow_and_the_program_goes_on(run_python):
     assert "wrote past the end" in run_python(source, MC_LAYERS="validate")
 
 
+@counts_memory
 def test_memory_goes_back(pool):
     mc.use_in_numpy(keep_bytes=16 * MIB)
     before = resident_bytes()
@@ -124,6 +131,7 @@ def test_memory_goes_back(pool):
         assert resident_bytes() - before < 100 * MIB
 
 
+@counts_memory
 def test_temporaries_need_no_driver_once_warm(pool):
     mc.use_in_numpy(keep_bytes=16 * MIB)
     array = np.ones(40 * MIB, np.uint8)

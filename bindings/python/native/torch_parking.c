@@ -101,7 +101,8 @@ static parking *parking_of(torch_stream *home)
     if (self || !(self = calloc(1, sizeof *self))) return self;
     TAILQ_INIT(&self->blocks);
     self->next = parkings;
-    return home->parking = parkings = self;
+    home->parking = parkings = self;
+    return self;
 }
 
 static bool park(parked *self, torch_stream *home)
@@ -109,7 +110,8 @@ static bool park(parked *self, torch_stream *home)
     parking *place = parking_of(home);
     if (!place) return false;
     TAILQ_INSERT_TAIL(&place->blocks, self, link);
-    return place->is_occupied = true;
+    place->is_occupied = true;
+    return true;
 }
 
 void parking_drop(void *block, torch_stream *home)
