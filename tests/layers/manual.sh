@@ -28,8 +28,16 @@ excerpt overflow >overflow.c
 cc() { command "$compiler" -I"$root/include" -L"$libraries" -Wl,-rpath,"$libraries" "$@"; }
 for checker in "${@:4}"; do
   excerpt "$checker" >shown
-  (MC_POOL_MARKS='' && eval "$(sed -n 's/^\$ //p' shown)") 2>&1 | general >printed || true
+  (export MC_POOL_MARKS='' && eval "$(sed -n 's/^\$ //p' shown)") 2>&1 | general >printed || true
   grep -v '^\$ ' shown | general | while IFS= read -r line; do
     grep -qF -- "$line" printed || { echo "$checker did not print: $line" && cat printed && exit 1; }
   done
 done
+
+# The first mistake of steps.c is in its kernel. Unlike gcc, clang links no sanitizer into that.
+if clang -fsanitize=address -x c - -o probe <<<'int main(void) {}' 2>/dev/null; then
+  sed 's/source, NULL/source, "-fsanitize=address"/' steps.c >sanitized.c
+  compiler=clang cc -fsanitize=address sanitized.c -lmc_loader -o sanitized
+  CC=clang MC_POOL_MARKS='' ASAN_OPTIONS=symbolize=0 ./sanitized >printed 2>&1 || true
+  grep -q '^WRITE of size' printed || { cat printed && exit 1; }
+fi

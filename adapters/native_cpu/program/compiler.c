@@ -196,6 +196,14 @@ static const char **append(const char **to, const char *const *words, size_t cou
     return to;
 }
 
+/* With clang, a sanitizer's functions are in the executable, where the linker cannot find them. */
+static bool asks_for_sanitizer(const mc_unit *unit)
+{
+    for (size_t i = 0; i < unit->option_count; i++)
+        if (strncmp(unit->options[i], "-fsanitize=", strlen("-fsanitize=")) == 0) return true;
+    return false;
+}
+
 /* The source comes before the options, so that libraries named there can serve it. */
 static mc_status run_compiler(const char *target_flag, const mc_unit *unit,
                               const cpu_workshop *workshop, bool *failed)
@@ -204,7 +212,7 @@ static mc_status run_compiler(const char *target_flag, const mc_unit *unit,
     char source[PATH_MAX], library[PATH_MAX];
     const char *files[] = {cpu_workshop_path(workshop, "program.c", source), "-o",
                            cpu_workshop_path(workshop, "program.so", library)};
-    const char *last[] = {"-lm", NULL};
+    const char *last[] = {"-lm", asks_for_sanitizer(unit) ? "-Wl,-z,undefs" : NULL, NULL};
     KIT_TRY(write_source(unit, source));
 
     size_t count = KIT_COUNT(cc->words) + KIT_COUNT(flags) + KIT_COUNT(files) + unit->option_count +
