@@ -77,6 +77,36 @@ Test(signals_faulting, a_trap)
     FAULTS("a trap", "trap", 1, 1);
 }
 
+static void expect_unfit(const char *width, uint32_t fitting, uint32_t unfit, const char *text)
+{
+    /* clang-format off */
+    program = build(SOURCE(
+        MC_BLOCK_SCAN(sums, uint32_t, MC_PLUS, TEAM, 1)
+        MC_KERNEL void sum(MC_GLOBAL uint32_t *to)
+        {
+            MC_LOCAL_STORAGE sums_storage storage[8];
+            *to = sums_reduce_value(storage + mc_local_id() / TEAM, 1, TEAM);
+        }), width);
+    /* clang-format on */
+    OK(MC_LAUNCH(queue, kernel_of(program, "sum"), 1, fitting, device_block(4)));
+    FAULTS(text, "sum", 1, unfit, device_block(4));
+}
+
+Test(signals_faulting, a_group_smaller_than_its_primitive)
+{
+    expect_unfit("-DTEAM=128", 128, 64, "WIDTH 128, which its groups of 64 do not fit");
+}
+
+Test(signals_faulting, a_group_larger_than_its_primitive)
+{
+    expect_unfit("-DTEAM=128", 128, 256, "WIDTH 128, which its groups of 256 do not fit");
+}
+
+Test(signals_faulting, a_group_that_ends_within_a_warp)
+{
+    expect_unfit("-DTEAM=8", 24, 20, "WIDTH 8, which its groups of 20 do not fit");
+}
+
 Test(signals_faulting, an_overflow_of_the_threads_stack)
 {
     setrlimit(RLIMIT_STACK, &(struct rlimit){8 * MIB, 8 * MIB});

@@ -22,6 +22,7 @@
 
 MC_PRIMITIVE uint32_t mc_team_rank(uint32_t width)
 {
+    mc_port_require_team(width);
     return mc_local_id() % width;
 }
 
