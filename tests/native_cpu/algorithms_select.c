@@ -107,9 +107,8 @@ static void expect_first_keys(mc_type type, const char *keys, size_t n, const ch
         cr_assert_fail("%zu runs in %zu keys of type %d, not %zu", count, n, type, runs);
 }
 
-static void check_reduce_by_key(mc_op op, size_t n)
+static void check_reduce_by_key(mc_type type, mc_op op, size_t n)
 {
-    mc_type type = (op.input + op.kind * 4 + 1) % (MC_F64 + 1);
     size_t key_size = size_of(type), size = size_of(op.element.type);
     void *keys = random_keys(type, n), *values = random_items(op, n);
     void *out_keys = filled(n * key_size), *totals = filled(n * size);
@@ -131,9 +130,17 @@ static void check_reduce_by_key(mc_op op, size_t n)
     release(totals, n * size);
 }
 
+/* Integer keys as wide as the values have a loop of their own. */
+static void check_kinds_of_key(mc_op op, size_t n)
+{
+    check_reduce_by_key((op.input + op.kind * 4 + 1) % (MC_F64 + 1), op, n);
+    if (op.input == op.element.type && size_of(op.input) >= 4)
+        check_reduce_by_key(size_of(op.input) == 4 ? MC_I32 : MC_U64, op, n);
+}
+
 ON_EVERY_PATH(reductions_by_key_match_a_serial_loop)
 {
-    for_each_operator(check_reduce_by_key);
+    for_each_operator(check_kinds_of_key);
 }
 
 /* The initial value is the first item, where that has the results' type. */

@@ -112,22 +112,18 @@ static size_t count_marks(const uint64_t *marks, size_t n)
 #define PACKED(size) ((size) == 8 ? 8 : 16)
 #define SPILL 0
 
-/* Compressing straight to memory is slow on some processors. */
 SPECIALISED void pack(size_t size, const void *in, uint32_t kept, void *out)
 {
-    __mmask16 places = (__mmask16)_bzhi_u32(UINT32_MAX, (unsigned)__builtin_popcount(kept));
-    if (size == 8) {
-        __m512i packed = _mm512_maskz_compress_epi64((__mmask8)kept, (__m512i)load(in));
-        _mm512_mask_storeu_epi64(out, (__mmask8)places, packed);
+    if (size >= 4) {
+        store_packed(size, out, kept, load(in));
         return;
     }
-    __m512i words = size == 1   ? _mm512_cvtepu8_epi32(_mm_loadu_si128(in))
-                    : size == 2 ? _mm512_cvtepu16_epi32(_mm256_loadu_si256(in))
-                                : (__m512i)load(in);
+    __mmask16 places = (__mmask16)_bzhi_u32(UINT32_MAX, (unsigned)__builtin_popcount(kept));
+    __m512i words = size == 1 ? _mm512_cvtepu8_epi32(_mm_loadu_si128(in))
+                              : _mm512_cvtepu16_epi32(_mm256_loadu_si256(in));
     words = _mm512_maskz_compress_epi32((__mmask16)kept, words);
     if (size == 1) _mm_mask_storeu_epi8(out, places, _mm512_cvtepi32_epi8(words));
     if (size == 2) _mm256_mask_storeu_epi16(out, places, _mm512_cvtepi32_epi16(words));
-    if (size == 4) _mm512_mask_storeu_epi32(out, places, words);
 }
 
 #elif CPU_VECTOR_BYTES == 32

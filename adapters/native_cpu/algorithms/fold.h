@@ -12,6 +12,14 @@ typedef struct {
     size_t ahead;   /* how many bytes after each item to prefetch */
 } cpu_scan_mode;
 
+/* Items with integer keys as wide as their lanes, and the places for their runs. */
+typedef struct {
+    const char *keys, *values;
+    char *out_keys; /* or NULL */
+    char *totals;
+    size_t ahead;
+} cpu_runs;
+
 typedef struct {
     size_t size; /* of a lane */
     uint64_t identity;
@@ -28,6 +36,10 @@ typedef struct {
                       bool exclusive);
     /* The position of the first item that equals `lane`, or `n`. */
     size_t (*find)(const void *in, size_t n, uint64_t lane);
+    /* Reduces by key in one loop; NULL on a path that cannot pack lanes. It reads `n` + 1 keys,
+     * writes the runs that end and gives their number. `*open` gets the total of the items after.
+     */
+    size_t (*total_runs)(const cpu_runs *runs, size_t n, uint64_t *open);
 } cpu_fold;
 
 /* By operator and type of lane. Signed sums are left to the unsigned ones. */

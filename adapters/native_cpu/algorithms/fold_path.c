@@ -1,94 +1,9 @@
-/* Each loop is written once, for a constant `rule`, and compiled for each rule at the end. */
+/* The loops of fold.h, each compiled for every rule at the end. */
 #include "fold.h"
 
-#include "vectors.h"
+#include "lanes.h"
 
 #define PARTIAL_SUMS 4 /* independent chains of operations, which hide their latency */
-
-typedef struct {
-    mc_op_kind op;
-    mc_type type;
-    size_t size;
-    uint64_t identity;
-} rule;
-
-SPECIALISED vector less(rule r, vector a, vector b)
-{
-    switch (r.type) {
-    case MC_I32:
-        return COMPARE(int32_t, a, <, b);
-    case MC_U32:
-        return COMPARE(uint32_t, a, <, b);
-    case MC_I64:
-        return COMPARE(int64_t, a, <, b);
-    case MC_U64:
-        return COMPARE(uint64_t, a, <, b);
-    case MC_F32:
-        return COMPARE(float, a, <, b);
-    default:
-        return COMPARE(double, a, <, b);
-    }
-}
-
-SPECIALISED vector equal(rule r, vector a, vector b)
-{
-    if (r.type == MC_F32) return COMPARE(float, a, ==, b);
-    if (r.type == MC_F64) return COMPARE(double, a, ==, b);
-    return r.size == 4 ? COMPARE(uint32_t, a, ==, b) : COMPARE(uint64_t, a, ==, b);
-}
-
-SPECIALISED vector add(rule r, vector a, vector b)
-{
-    if (r.type == MC_F32) return (vector)((VECTOR_OF(float))a + (VECTOR_OF(float))b);
-    if (r.type == MC_F64) return (vector)((VECTOR_OF(double))a + (VECTOR_OF(double))b);
-    return r.size == 4 ? a + b : (vector)((VECTOR_OF(uint64_t))a + (VECTOR_OF(uint64_t))b);
-}
-
-/* Min and max keep `earlier` if the two are equal, or if `later` is a NaN. */
-SPECIALISED vector combine(rule r, vector earlier, vector later)
-{
-    if (r.op == MC_OP_SUM) return add(r, earlier, later);
-    vector wins = r.op == MC_OP_MIN ? less(r, later, earlier) : less(r, earlier, later);
-    return choose(wins, later, earlier);
-}
-
-SPECIALISED bool skips_nans(rule r)
-{
-    return r.op != MC_OP_SUM && (r.type == MC_F32 || r.type == MC_F64);
-}
-
-SPECIALISED vector identities(rule r)
-{
-    return splat(r.size, r.identity);
-}
-
-/* Each word of `heads` has a bit for each lane that starts a run, and this one. */
-#define EDGE 0x80000000U
-
-/* Combines each lane with the one `distance` before it, unless a run starts after that one or it
- * is beyond the edge. */
-SPECIALISED vector scan_step(rule r, vector lanes, unsigned distance, vector heads)
-{
-    if (distance * r.size >= sizeof lanes) return lanes;
-    vector own = lane_bits(r.size), since = (own - (own >> distance)) << 1;
-    vector obstacles = since | ((vector)(own >> distance == 0) & EDGE);
-    vector combined = combine(r, rotate(r.size, lanes, distance), lanes);
-    return choose_if_disjoint(heads, obstacles, combined, lanes);
-}
-
-SPECIALISED vector scan_from_heads(rule r, vector lanes, vector heads)
-{
-    if (skips_nans(r)) lanes = combine(r, identities(r), lanes);
-    lanes = scan_step(r, lanes, 1, heads);
-    lanes = scan_step(r, lanes, 2, heads);
-    lanes = scan_step(r, lanes, 4, heads);
-    return scan_step(r, lanes, 8, heads);
-}
-
-SPECIALISED vector scan_lanes(rule r, vector lanes)
-{
-    return scan_from_heads(r, lanes, splat(4, EDGE));
-}
 
 SPECIALISED size_t find(rule r, const char *in, size_t n, uint64_t lane)
 {
@@ -212,6 +127,78 @@ SPECIALISED void seed_runs(rule r, char *lanes, const uint64_t *heads, size_t n,
                                       &last, seed, exclusive));
 }
 
+#if CPU_VECTOR_BYTES == 64
+typedef struct {
+    vector carry;
+    uint32_t head;  /* whether the next vector starts a run */
+    size_t written; /* bytes */
+} run_state;
+
+/* Sums of integers run on across runs, which is cheaper. They are taken from each other later. */
+SPECIALISED bool runs_on(rule r)
+{
+    return r.op == MC_OP_SUM && (r.type == MC_U32 || r.type == MC_U64);
+}
+
+SPECIALISED void total_vector(rule r, cpu_runs runs, vector keys, vector next, vector lanes,
+                              run_state *state)
+{
+    uint32_t tails = r.size == 4 ? _mm512_cmpneq_epi32_mask((__m512i)keys, (__m512i)next)
+                                 : _mm512_cmpneq_epi64_mask((__m512i)keys, (__m512i)next);
+    lanes = runs_on(r) ? scan_vector(r, lanes, &state->carry, false)
+                       : scan_runs_of_vector(r, lanes, tails << 1 | state->head, &state->carry);
+    state->head = tails >> (sizeof lanes / r.size - 1);
+    if (runs.out_keys) store_packed(r.size, runs.out_keys + state->written, tails, keys);
+    store_packed(r.size, runs.totals + state->written, tails, lanes);
+    state->written += (size_t)__builtin_popcount(tails) * r.size;
+}
+
+/* Takes each sum from the next, and the last from `rest`. */
+SPECIALISED uint64_t take_differences(rule r, char *sums, size_t bytes, vector rest)
+{
+    vector last = {0}, own = lane_bits(r.size);
+    uint64_t closed = 0;
+    if (bytes) memcpy(&closed, sums + bytes - r.size, r.size);
+    for (size_t at = 0; at < bytes; at += sizeof last) {
+        size_t part = bytes - at < sizeof last ? bytes - at : sizeof last;
+        vector lanes = load_part(sums + at, part, last), rotated = rotate(r.size, lanes, 1);
+        vector before = choose_if_disjoint(own, splat(4, 1), rotated, last);
+        store_part(sums + at, part, subtract(r.size, lanes, before));
+        last = rotated;
+    }
+    return first_lane(r.size, subtract(r.size, rest, splat(r.size, closed)));
+}
+
+/* The last vector is never full, so its padding starts a run if the last item ends one. */
+SPECIALISED size_t total_runs(rule r, cpu_runs runs, size_t n, uint64_t *open)
+{
+    run_state state = {identities(r), 0, 0};
+    size_t bytes = n * r.size, at = 0;
+    for (; at + sizeof(vector) <= bytes; at += sizeof(vector)) {
+        prefetch(runs.keys, at + runs.ahead);
+        prefetch(runs.values, at + runs.ahead);
+        total_vector(r, runs, load(runs.keys + at), load(runs.keys + at + r.size),
+                     load(runs.values + at), &state);
+    }
+    total_vector(r, runs, load_part(runs.keys + at, bytes - at, (vector){0}),
+                 load_part(runs.keys + at + r.size, bytes - at, (vector){0}),
+                 load_part(runs.values + at, bytes - at, identities(r)), &state);
+    *open = runs_on(r) ? take_differences(r, runs.totals, state.written, state.carry)
+                       : first_lane(r.size, state.carry);
+    return state.written / r.size;
+}
+
+#define DEFINE_TOTAL_RUNS(name) \
+    static size_t name##_total_runs(const cpu_runs *runs, size_t n, uint64_t *open) \
+    { \
+        return total_runs(name##_rule, *runs, n, open); \
+    }
+#define TOTAL_RUNS(name) name##_total_runs
+#else
+#define DEFINE_TOTAL_RUNS(name)
+#define TOTAL_RUNS(name) NULL
+#endif
+
 /* clang-format off */
 #define FOLDS(FOLD) \
     FOLD(SUM, U32, 4, 0) \
@@ -261,8 +248,16 @@ SPECIALISED void seed_runs(rule r, char *lanes, const uint64_t *heads, size_t n,
     { \
         return find(name##_rule, in, n, lane); \
     } \
-    static const cpu_fold name = {size,        identity,         name##_combine,   name##_reduce, \
-                                  name##_scan, name##_scan_runs, name##_seed_runs, name##_find};
+    DEFINE_TOTAL_RUNS(name) \
+    static const cpu_fold name = {size, \
+                                  identity, \
+                                  name##_combine, \
+                                  name##_reduce, \
+                                  name##_scan, \
+                                  name##_scan_runs, \
+                                  name##_seed_runs, \
+                                  name##_find, \
+                                  TOTAL_RUNS(name)};
 #define DEFINE(op, type, size, identity) \
     DEFINE_NAMED(op##_##type, MC_OP_##op, MC_##type, size, identity)
 FOLDS(DEFINE)

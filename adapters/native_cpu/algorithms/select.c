@@ -116,8 +116,35 @@ static void keep_lengths(const block *items, uint64_t *to, outcome *result)
             ->measure_runs(items->tails, items->n, &result->carry, to + result->kept[VALUES]);
 }
 
+static bool totals_in_one_loop(const selection *job)
+{
+    const cpu_fold *fold = job->op.fold;
+    return fold && fold->total_runs && job->columns[VALUES].in && !job->op.widen &&
+           !kit_type_is_float(job->key_type) && kit_type_size(job->key_type) == fold->size;
+}
+
+/* Equal integers are the same, so a run's last key serves as its first. */
+static outcome gather_totals(const selection *job, size_t first, size_t end, char *keys,
+                             char *totals)
+{
+    const cpu_fold *fold = job->op.fold;
+    size_t size = fold->size, n = end - first - (end == job->n);
+    cpu_runs runs = {job->columns[KEYS].in + first * size, job->columns[VALUES].in + first * size,
+                     job->columns[KEYS].size ? keys : NULL, totals, job->ahead * size};
+    uint64_t open, last = 0;
+    size_t count = fold->total_runs(&runs, n, &open);
+    if (end == job->n) {
+        memcpy(&last, runs.values + n * size, size);
+        last = fold->combine(open, last);
+        if (runs.out_keys) memcpy(keys + count * size, runs.keys + n * size, size);
+        memcpy(totals + count++ * size, &last, size);
+    }
+    return (outcome){{count, count}, open, false};
+}
+
 static outcome gather(const selection *job, size_t first, size_t end, char *keys, char *values)
 {
+    if (totals_in_one_loop(job)) return gather_totals(job, first, end, keys, values);
     outcome result = {.carry = job->op.fold ? job->op.fold->identity : 0};
     bool head = !job->flags && starts_run(job, first);
     block items;

@@ -106,11 +106,11 @@ SPECIALISED vector splat_last(size_t size, vector lanes)
     return permute(lanes, word_numbers() | (WORDS - (unsigned)(size / 4)));
 }
 
-/* These two touch only `bytes` bytes, less than a vector. The other lanes are those of `rest`. */
+/* These two touch only `bytes` bytes, at most a vector. The other lanes are those of `rest`. */
 static inline vector load_part(const void *from, size_t bytes, vector rest)
 {
 #if CPU_VECTOR_BYTES == 64
-    return (vector)_mm512_mask_loadu_epi8((__m512i)rest, (UINT64_C(1) << bytes) - 1, from);
+    return (vector)_mm512_mask_loadu_epi8((__m512i)rest, _bzhi_u64(UINT64_MAX, bytes), from);
 #else
     memcpy(&rest, from, bytes);
     return rest;
@@ -120,11 +120,26 @@ static inline vector load_part(const void *from, size_t bytes, vector rest)
 static inline void store_part(void *to, size_t bytes, vector stored)
 {
 #if CPU_VECTOR_BYTES == 64
-    _mm512_mask_storeu_epi8(to, (UINT64_C(1) << bytes) - 1, (__m512i)stored);
+    _mm512_mask_storeu_epi8(to, _bzhi_u64(UINT64_MAX, bytes), (__m512i)stored);
 #else
     memcpy(to, &stored, bytes);
 #endif
 }
+
+#if CPU_VECTOR_BYTES == 64
+/* Stores just the lanes that `kept` marks, side by side. Compressing straight to memory is slow on
+ * some processors. */
+SPECIALISED void store_packed(size_t size, void *to, uint32_t kept, vector lanes)
+{
+    __mmask16 places = (__mmask16)_bzhi_u32(UINT32_MAX, (unsigned)__builtin_popcount(kept));
+    if (size == 8)
+        _mm512_mask_storeu_epi64(to, (__mmask8)places,
+                                 _mm512_maskz_compress_epi64((__mmask8)kept, (__m512i)lanes));
+    else
+        _mm512_mask_storeu_epi32(to, places,
+                                 _mm512_maskz_compress_epi32((__mmask16)kept, (__m512i)lanes));
+}
+#endif
 
 /* Stores to an aligned place without reading it into the cache first. Other threads may not see it
  * before finish_streaming. Arm's cores notice whole lines being written by themselves. */
