@@ -61,15 +61,21 @@ MC_FUNCTION bool less(item a, item b)
 
 MC_BLOCK_TILE(words, uint32_t, WIDTH, ITEMS)
 MC_BLOCK_SCAN(products, item, times, WIDTH, ITEMS)
-MC_BLOCK_SEGMENTED_REDUCE(segments, item, times, WIDTH)
-MC_BLOCK_SHUFFLE(triples, triple, WIDTH, ITEMS)
 MC_BLOCK_DIFFERENCE(differences, item, minus, WIDTH, ITEMS)
 MC_BLOCK_DISCONTINUITY(edges, item, less, WIDTH, ITEMS)
 MC_BLOCK_HISTOGRAM(histogram, WIDTH, ITEMS)
 MC_BLOCK_RUN_DECODE(runs, uint32_t, WIDTH, ITEMS, ITEMS)
 MC_BLOCK_RADIX_RANK(digits, 2, WIDTH, ITEMS)
 MC_BLOCK_RADIX_SORT(by_bits, uint32_t, uint16_t, mc_bits_of_i32, WIDTH, ITEMS)
+#if WIDTH <= 32
+MC_WARP_SEGMENTED_REDUCE(segments, item, times, WIDTH)
+MC_WARP_SHUFFLE(triples, triple, WIDTH, ITEMS)
+MC_WARP_MERGE_SORT(by_less, item, uint16_t, less, WIDTH, ITEMS)
+#else
+MC_BLOCK_SEGMENTED_REDUCE(segments, item, times, WIDTH)
+MC_BLOCK_SHUFFLE(triples, triple, WIDTH, ITEMS)
 MC_BLOCK_MERGE_SORT(by_less, item, uint16_t, less, WIDTH, ITEMS)
+#endif
 
 /* The first word of `out` is the alarm. */
 MC_FUNCTION team join(MC_GLOBAL const uint32_t *in, MC_GLOBAL uint32_t *out)

@@ -123,19 +123,6 @@ SORT_INLINE void sort_rows(const sort_span *span, int count, int full)
     }
 }
 
-/* For at most NETWORK_KEYS keys. */
-static void sort_by_network(const sort_span *span)
-{
-    if (span->count > 8 * LANES)
-        sort_rows(span, 16, 8);
-    else if (span->count > 4 * LANES)
-        sort_rows(span, 8, 4);
-    else if (span->count > 2 * LANES)
-        sort_rows(span, 4, 2);
-    else if (span->count > 1)
-        sort_rows(span, 2, 0);
-}
-
 SORT_INLINE vector sort_lanes(vector row)
 {
     UNROLLED
@@ -147,6 +134,29 @@ SORT_INLINE vector sort_lanes(vector row)
             row = lesser_or_greater(row, swap_lanes(row, width >> step), width >> step);
     }
     return row;
+}
+
+SORT_INLINE void sort_row(const sort_span *span)
+{
+    coding code = coding_of(span);
+    word *keys = (word *)span->keys, length = (word)span->count;
+    vector row = encode(code, load_some(keys, length, decode(code, broadcast(WORD_MAX))));
+    store_some(keys, length, decode(code, sort_lanes(row)));
+}
+
+/* For at most NETWORK_KEYS keys. */
+static void sort_by_network(const sort_span *span)
+{
+    if (span->count > 8 * LANES)
+        sort_rows(span, 16, 8);
+    else if (span->count > 4 * LANES)
+        sort_rows(span, 8, 4);
+    else if (span->count > 2 * LANES)
+        sort_rows(span, 4, 2);
+    else if (span->count > LANES)
+        sort_rows(span, 2, 1);
+    else
+        sort_row(span);
 }
 
 #endif

@@ -6,6 +6,9 @@
 
 #define MAX_SURVEY_PARTS 64
 #define RANGES_PER_THREAD 4
+#define STREAMS 8
+#define STREAM_RANGES 32
+#define TINY_RANGE 64 /* items, on average */
 #define CHECKED_AT_ONCE ((size_t)1 << 14)
 
 typedef struct {
@@ -30,16 +33,30 @@ size_t sort_threads_for(size_t count)
                : sort_min(count / SORT_ITEMS_PER_THREAD, cpu_workers_count());
 }
 
-static void sort_if_short(range_job *job, size_t index, size_t end, size_t thread)
+static void sort_if_short(range_job *job, size_t index, size_t thread)
 {
     const uint64_t *starts = job->ranges.starts;
-    for (; index < end; index++) {
-        size_t count = starts[index + 1] - starts[index];
-        if (count > job->shared_above)
-            atomic_store_explicit(&job->has_long, true, memory_order_relaxed);
-        else if (count)
-            job->ranges.alone(job->ranges.data, starts[index], count, thread);
+    size_t count = starts[index + 1] - starts[index];
+    if (count > job->shared_above)
+        atomic_store_explicit(&job->has_long, true, memory_order_relaxed);
+    else if (count)
+        job->ranges.alone(job->ranges.data, starts[index], count, thread);
+}
+
+/* Tiny neighbours share vectors, so one could not be loaded until the other's store had landed.
+ * Taken from STREAMS places in turn, their sorts overlap. */
+static void sort_short_among(range_job *job, size_t index, size_t end, size_t thread)
+{
+    const uint64_t *starts = job->ranges.starts;
+    for (size_t length; (length = sort_min((end - index) / STREAMS, STREAM_RANGES));
+         index += length * STREAMS) {
+        if (starts[index + length * STREAMS] - starts[index] > length * STREAMS * TINY_RANGE) break;
+        for (size_t step = 0; step < length; step++)
+            for (size_t stream = 0; stream < STREAMS; stream++)
+                sort_if_short(job, index + stream * length + step, thread);
     }
+    for (; index < end; index++)
+        sort_if_short(job, index, thread);
 }
 
 static void sort_short_ranges(void *data, cpu_share *share)
@@ -49,14 +66,14 @@ static void sort_short_ranges(void *data, cpu_share *share)
     if (cpu_share_index(share))
         thread = atomic_fetch_add_explicit(&job->numbered, 1, memory_order_relaxed);
     for (size_t index, end; thread < job->threads && cpu_share_claim(share, &index, &end);)
-        sort_if_short(job, index, end, thread);
+        sort_short_among(job, index, end, thread);
 }
 
 void sort_each_range(const sort_job *job, sort_ranges ranges)
 {
     range_job all = {ranges, sort_threads_for(job->count), SIZE_MAX, 1, false};
     if (all.threads == 1) {
-        sort_if_short(&all, 0, ranges.count, 0);
+        sort_short_among(&all, 0, ranges.count, 0);
         return;
     }
     all.shared_above = job->count / all.threads / RANGES_PER_THREAD;

@@ -182,7 +182,8 @@ static void sort_alone(const void *data, size_t first, size_t count,
     const sort_job *job = data;
     sort_span span = span_of(job, first, count);
     /* A tally asks for the workers, so it is not for one of them to start. */
-    if (sort_threads_for(job->count) > 1 || !sort_by_tally(job, span))
+    if (count < SORT_ITEMS_PER_THREAD || sort_threads_for(job->count) > 1 ||
+        !sort_by_tally(job, span))
         job->kernels->quicksort(span);
 }
 
