@@ -9,9 +9,9 @@
  * - An output whose length the call decides has room for `n` items, or is in a pool block that you
  *   know the result to fit. What lies after the result is left alone.
  * - Integer results are the same on every device. Float results repeat bit for bit on one device.
- * - They need MC_CAN_BUILD, or an image from mc_program_load that has them. On the native CPU these
- *   need neither, with nothing given as source: mc_reduce, mc_segmented_reduce, the plain scans,
- *   mc_sort, mc_sort_pairs, mc_select_flagged and mc_histogram_even.
+ * - They need MC_CAN_BUILD, or an image from mc_program_load that has them. On the native CPU a call
+ *   with nothing given as source needs neither, except for mc_adjacent_transform, mc_merge and
+ *   histograms with edges.
  *
  * `offsets` holds `segments` + 1 positions that never fall and do not pass `n`. Segment s is the
  * items from offsets[s] up to offsets[s + 1]. Other offsets give unspecified results, but nothing
