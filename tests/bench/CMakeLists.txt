@@ -37,10 +37,8 @@ endfunction()
 mc_add_bench(pool pool.c)
 mc_add_bench(scaling scaling.c)
 mc_add_bench(queue queue.c)
-file(GLOB heap_sources CONFIGURE_DEPENDS heap*.c)
-if(heap_sources)
-  mc_add_bench(heap ${heap_sources})
-endif()
+mc_add_bench(heap heap.c heap_device.c heap_host.c heap_inspect.c)
+mc_embed(bench_heap heap_kernels heap_kernels.h FLATTEN)
 
 add_subdirectory(algorithms)
 

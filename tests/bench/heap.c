@@ -41,52 +41,94 @@ static double sample_heap(void *data, size_t column, size_t round)
     return time_on_heap(work->heaps[column], work->batches[column]);
 }
 
+static double sample_host(host_allocator which, const row *work)
+{
+    time_on_host(which, work->heaps[0], work->batches[0]);
+    return time_on_host(which, work->heaps[0], work->batches[0]);
+}
+
 static double sample_peers(void *data, size_t column, size_t round)
 {
-    if (column == 0) return sample_heap(data, column, round);
-    const bench_mimalloc_calls *mimalloc = bench_mimalloc();
-    if (column == 1 && !mimalloc) return NAN;
-    uint64_t threads;
-    BENCH_OK(mc_device_get(bench_device(), MC_DEVICE_COMPUTE_UNITS, &threads));
-    double cost = 0;
-    for (int run = 0; run < 2; run++)
-        cost =
-            time_on_host(column == 1 ? mimalloc->malloc : malloc,
-                         column == 1 ? mimalloc->free : free, threads, ((row *)data)->batches[0]);
-    return cost;
+    return column ? sample_host(column == 1 ? MIMALLOC : GLIBC, data) : sample_heap(data, 0, round);
+}
+
+static double sample_ways(void *data, size_t column, size_t round)
+{
+    const row *work = data;
+    if (column == 2) return time_writes(work->heaps[0], work->batches[0]);
+    return column ? sample_host(HEAP_ON_THREADS, work) : sample_heap(data, 0, round);
+}
+
+static bool is_native(void)
+{
+    return strcmp(mc_device_adapter(bench_device()), "native_cpu") == 0;
+}
+
+static bench_table peer_table(const char *title, size_t column_count)
+{
+    static const char *const columns[] = {"heap", "mimalloc", "glibc"};
+    return (bench_table){
+        .title = title, .columns = columns, .column_count = is_native() ? column_count : 1};
+}
+
+static void add_row(bench_table *table, bench_sample *sample, const char *name, chore kind,
+                    size_t count, size_range range)
+{
+    char label[64];
+    snprintf(label, sizeof label, "%s %zu x %s", name, count, range.label);
+    size_t bytes = scaled(count) * (range.least + range.most) / 2;
+    if (!bench_selected(label) || bytes > 1200 * MIB) return;
+    batch requests = batch_create(scaled(count), range, count);
+    requests.chore = kind;
+    row work = {{new_heap(bytes + bytes / 4 + scaled(256 * MIB))}, {&requests}};
+    bench_table_compare(table, label, sample, &work);
+    BENCH_CHECK(heap_figure(work.heaps[0], MC_HEAP_LIVE_BLOCKS) == 0);
+    BENCH_OK(mc_heap_destroy(work.heaps[0]));
+    batch_destroy(&requests);
 }
 
 static void compare_speed(void)
 {
-    static const char *const columns[] = {"heap", "mimalloc", "glibc"};
-    bool native = strcmp(mc_device_adapter(bench_device()), "native_cpu") == 0;
-    bench_table table = {.title = "malloc, write a word, free later: ns per block",
-                         .columns = columns,
-                         .column_count = native ? 3 : 1};
-    for (size_t count = 100000; count <= (bench_quick ? 100000 : 1000000); count *= 10) {
-        for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
-            char label[64];
-            snprintf(label, sizeof label, "speed %zu x %s", count, range->label);
-            size_t bytes = scaled(count) * (range->least + range->most) / 2;
-            if (!bench_selected(label) || bytes > 1200 * MIB) continue;
-            batch requests = batch_create(scaled(count), *range, count);
-            row work = {{new_heap(bytes + bytes / 4 + scaled(256 * MIB))}, {&requests}};
-            bench_table_compare(&table, label, sample_peers, &work);
-            BENCH_CHECK(heap_figure(work.heaps[0], MC_HEAP_LIVE_BLOCKS) == 0);
-            BENCH_OK(mc_heap_destroy(work.heaps[0]));
-            batch_destroy(&requests);
-        }
-    }
+    bench_table table = peer_table("malloc, write a word, free later: ns per block", 3);
+    for (size_t count = 100000; count <= (bench_quick ? 100000 : 1000000); count *= 10)
+        for (size_t i = 0; i < BENCH_COUNT(ranges); i++)
+            add_row(&table, sample_peers, "speed", PLAIN, count, ranges[i]);
     bench_table_end(&table);
 }
 
-static void measure_use(void)
+static void compare_ways(void)
+{
+    static const char *const columns[] = {"kernels", "plain threads", "writes alone"};
+    bench_table table = {
+        .title = "the same in other ways: ns per block", .columns = columns, .column_count = 3};
+    for (size_t i = 0; i < BENCH_COUNT(ranges) && is_native(); i++)
+        add_row(&table, sample_ways, "ways", PLAIN, 100000, ranges[i]);
+    bench_table_end(&table);
+}
+
+/* Each chore is a program to build, which would take a quick run too long. */
+static void compare_chores(void)
+{
+    static const char *const names[CHORES] = {"calls malloc",  "calls calloc", "calls aligned",
+                                              "calls realloc", "calls brief",  "calls shuffled"};
+    static const size_range sizes[] = {{"64 B", 64, 64},
+                                       {"16 B to 2 KiB", 16, 2048},
+                                       {"64 KiB", 65536, 65536},
+                                       {"32 to 128 KiB", 32768, 131072}};
+    bench_table table = peer_table("other calls and orders: ns per block", 2);
+    for (chore kind = PLAIN; kind < CHORES; kind++)
+        for (size_t i = 0; i < BENCH_COUNT(sizes) && (!bench_quick || kind == GROWN); i++)
+            add_row(&table, sample_peers, names[kind], kind, i < 2 ? 100000 : 2000, sizes[i]);
+    bench_table_end(&table);
+}
+
+static void measure_use(size_t size)
 {
     static const size_range columns[] = {
         {"16", 16, 16},       {"48", 48, 48},          {"1050", 1050, 1050}, {"4096", 4096, 4096},
         {"8192", 8192, 8192}, {"70000", 70000, 70000}, {"mixed", 4, 8192}};
     if (!bench_selected("use")) return;
-    size_t size = scaled(256 * MIB), count = BENCH_COUNT(columns);
+    size_t count = BENCH_COUNT(columns);
     printf("\nuse: requested bytes at the first refusal, of a heap of %zu MiB\n", size / MIB);
     double sum = 0;
     for (size_t i = 0; i < count; i++) {
@@ -203,12 +245,19 @@ static void compare_churn(void)
     bench_table_end(&table);
 }
 
+static double sample_fullness(void *data, size_t column, size_t round)
+{
+    const row *work = data;
+    return column < 3 ? sample_heap(data, column, round)
+                      : time_writes(work->heaps[2], work->batches[2]);
+}
+
 static void compare_fullness(void)
 {
-    static const char *const columns[] = {"empty", "90% full", "and riddled"};
+    static const char *const columns[] = {"empty", "90% full", "and riddled", "its writes"};
     bench_table table = {.title = "the same on 2% of a heap that is empty or not: ns per block",
                          .columns = columns,
-                         .column_count = 3};
+                         .column_count = 4};
     for (const size_range *range = ranges; range < ranges + BENCH_COUNT(ranges); range++) {
         char label[64];
         if (!wanted(label, "full", *range)) continue;
@@ -216,7 +265,7 @@ static void compare_fullness(void)
         batch requests = batch_create(count_for(*range, 0.02 * (double)size), *range, 3);
         row work = {{new_heap(size), full_heap(size, *range, false), full_heap(size, *range, true)},
                     {&requests, &requests, &requests}};
-        bench_table_compare(&table, label, sample_heap, &work);
+        bench_table_compare(&table, label, sample_fullness, &work);
         check_and_destroy(&work);
         batch_destroy(&requests);
     }
@@ -270,15 +319,19 @@ static void compare_scale(void)
 int main(int argc, char **argv)
 {
     bench_start(argc, argv,
-                "Times malloc and free in kernels. Rows: speed, use, full, churn, scale.", NULL);
+                "Times the heap. Rows: speed, ways, calls, use, full, churn, scale, host.", NULL);
     /* mimalloc at its best: on huge pages, as the heap is, and keeping the memory that it frees. */
     setenv("MIMALLOC_LARGE_OS_PAGES", "1", 0);
     setenv("MIMALLOC_DECOMMIT_DELAY", "100000", 0);
     setenv("MIMALLOC_PURGE_DELAY", "-1", 0);
     compare_speed();
-    measure_use();
+    compare_ways();
+    compare_chores();
+    for (size_t size = MIB; size <= scaled(256 * MIB); size *= size < 16 * MIB ? 4 : 16)
+        measure_use(size);
     compare_fullness();
     compare_churn();
     compare_scale();
+    compare_host_calls(scaled(64 * MIB));
     return 0;
 }

@@ -133,6 +133,29 @@ Test(heap_calls, realloc_stays_in_place_when_it_can)
     cr_assert_eq(heap_figure(heap, MC_HEAP_LIVE_BLOCKS), live - 1);
 }
 
+/* In a heap this large, a native CPU worker keeps the pages of such blocks until its kernel ends.
+ */
+Test(heap_calls, large_blocks_are_free_from_the_call_on)
+{
+    enum { SIZE = 10 * 4096 };
+    mc_heap *heap = heap_of(512 * MIB);
+    uint64_t promised = available(heap, SIZE);
+    heap_step *steps = malloc_steps(5, SIZE);
+    run_steps_in_order(heap, steps, 4);
+    uint64_t first = steps[0].block;
+    steps[4] = steps[0];
+    steps[4].call = REALLOC, steps[4].size = 3 * SIZE;
+    steps[0] = (heap_step){.call = FREE_ANY, .block = first + 2 * SIZE};
+    steps[1] = steps[2] = (heap_step){.call = FREE_ANY, .block = first + SIZE};
+    steps[3] = (heap_step){.call = MEASURE, .block = first + SIZE};
+    run_steps_in_order(heap, steps, 5);
+    cr_assert_eq(heap_figure(heap, MC_HEAP_BAD_FREES), 1);
+    cr_assert_eq(steps[3].usable, 0);
+    cr_assert(steps[4].block == first && steps[4].usable == 3 * SIZE);
+    cr_assert_eq(exhaust(heap, SIZE, SIZE).blocks, promised - 4);
+    free(steps);
+}
+
 Test(heap_calls, foreign_and_interior_frees_are_refused)
 {
     mc_heap *heap = heap_of(4 * MIB), *other = heap_of(MIB);

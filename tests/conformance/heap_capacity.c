@@ -25,6 +25,12 @@ Test(heap_capacity, most_bytes_are_served_before_the_first_refusal)
     cr_assert_geq(sum / 7, 0.96);
 }
 
+Test(heap_capacity, a_small_heap_fills_its_slabs_with_near_sizes)
+{
+    cr_expect_gt(exhaust(heap_of(MIB), 4, 8192).bytes, MIB * 66 / 100);
+    cr_expect_gt(exhaust(heap_of(4 * MIB), 4, 8192).bytes, 4 * MIB * 83 / 100);
+}
+
 Test(heap_capacity, heaps_of_odd_sizes_stay_inside_their_memory)
 {
     const size_t too_small[] = {1, 16, 4097, MC_HEAP_MIN_SIZE - 1};

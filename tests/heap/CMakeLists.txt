@@ -14,7 +14,6 @@ if(TARGET mc_adapter_native_cpu)
     mc_add_test(heap.${name} COMMAND heap_${name} ENVIRONMENT ${MC_ON_native_cpu} MC_CPU_THREADS=4)
   endforeach()
   set_tests_properties(heap.threads PROPERTIES LABELS tsan)
-  target_compile_options(heap_stalls PRIVATE -fno-inline)
 
   # ThreadSanitizer ends a forked child that starts a thread.
   mc_calm_forks(heap_threads)

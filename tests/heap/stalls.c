@@ -1,8 +1,7 @@
 /* No call depends on another work-item's progress. A victim is stopped before each of its atomics
  * in turn. While it stands there, another caller runs on top of its stack: it takes all the memory
  * that it can get, which must be nearly all there is, and gives it back. */
-#include <alloca.h>
-#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,8 +19,6 @@ static void before_atomic(void);
 #define __sync_val_compare_and_swap(...) HOOKED(__sync_val_compare_and_swap(__VA_ARGS__))
 
 #include "traffic_steps.h"
-
-#define WORKER_SPAN (8 * MIB)
 
 enum {
     PATIENCE = 1000000, /* atomics, after which one call counts as waiting for ever */
@@ -172,33 +169,20 @@ static void open_heap(size_t size)
     ref = mc_heap_address(heap);
 }
 
-static void *malloc_lower_in_the_stack(void *depth)
+/* The port tells callers apart by their processors. Here a caller is on another at each look. */
+static bool migrating;
+
+int sched_getcpu(void)
 {
-    char *line = (char *)((uintptr_t)__builtin_frame_address(0) & -WORKER_SPAN);
-    volatile char *gap =
-        alloca((size_t)((char *)__builtin_frame_address(0) - line) - *(size_t *)depth);
-    gap[0] = 0;
-    for (uint64_t bytes = 0; bytes < 2 * MC_HEAP_MAX_SLAB_PAGES * MC_HEAP_PAGE; bytes += 1024)
-        BENCH_CHECK(take(1024) != NULL);
-    return NULL;
+    return migrating ? (int)draw(&random_state, 256) : 0;
 }
 
-/* The port tells threads apart by their stack addresses, so the number may change inside a call.
- * This program is built without inlining, which gives each function a frame of its own. */
-static void straddle_two_workers(void)
+static void migrate_inside_calls(void)
 {
-    char *stack = aligned_alloc(WORKER_SPAN, 2 * WORKER_SPAN);
-    pthread_attr_t attributes;
-    BENCH_CHECK(stack && pthread_attr_init(&attributes) == 0);
-    BENCH_CHECK(pthread_attr_setstack(&attributes, stack, 2 * WORKER_SPAN) == 0);
-    for (size_t depth = 0; depth < 2048; depth += 16) {
-        pthread_t thread;
-        BENCH_CHECK(pthread_create(&thread, &attributes, malloc_lower_in_the_stack, &depth) == 0);
-        pthread_join(thread, NULL);
-    }
+    migrating = true;
+    for (int block = 0; block < 32768; block++)
+        BENCH_CHECK(take(1024) != NULL);
     BENCH_OK(mc_heap_check(heap));
-    pthread_attr_destroy(&attributes);
-    free(stack);
 }
 
 int main(void)
@@ -208,7 +192,7 @@ int main(void)
     try_all_stalls();
     BENCH_OK(mc_heap_destroy(heap));
     open_heap(1024 * MIB);
-    straddle_two_workers();
+    migrate_inside_calls();
     BENCH_OK(mc_heap_destroy(heap));
     BENCH_OK(mc_queue_destroy(rig_queue));
     return 0;

@@ -79,7 +79,7 @@ static void try_traffic(stage *self, size_t heap_size, traffic_plan plan)
 
 static void try_all_traffic(stage *self, unsigned long repeats)
 {
-    static const size_t heap_sizes[] = {128 * KIB, 2 * MIB, 64 * MIB};
+    static const size_t heap_sizes[] = {128 * KIB, 2 * MIB, 256 * MIB};
     static const traffic_plan plans[] = {
         {.least = 48, .plain = true},
         {.least = 2048, .doublings = 5, .plain = true},

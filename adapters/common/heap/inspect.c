@@ -102,9 +102,13 @@ static bool walk_run(const heap_image *image, const heap_run *run, mc_heap_visit
 {
     char *first = heap_plan_page(&image->plan, run->start);
     uint64_t size = heap_run_block_size(run);
-    for (uint32_t slot = 0, slots = heap_run_capacity(run); slot < slots; slot++)
-        if (heap_run_is_live(image, run, slot) && !visit(first + slot * size, size, data))
-            return false;
+    if (!mc_state_is_slab(run->state)) return visit(first, size, data);
+    const uint32_t *slots = mc_heap_slots(image->ref, run->start);
+    for (uint32_t base = 0, capacity = heap_run_capacity(run); base < capacity; base += 32) {
+        uint32_t bits = slots[base / 32] & mc_low_bits(mc_min_u32(capacity - base, 32));
+        for (; bits; bits &= bits - 1)
+            if (!visit(first + (base + mc_lowest_bit(bits)) * size, size, data)) return false;
+    }
     return true;
 }
 

@@ -43,12 +43,22 @@ MC_HOT_FUNCTION uint32_t mc_lowest_set_bits(uint32_t bits, uint32_t count)
     return bits ^ rest;
 }
 
+/* The place of the set bit that has `skips` others below it. */
+MC_HOT_FUNCTION uint32_t mc_nth_bit(uint32_t bits, uint32_t skips)
+{
+    MC_PORT_KEEP_LOOP
+    while (skips--)
+        bits &= bits - 1;
+    return mc_lowest_bit(bits);
+}
+
 #if MC_WARP_SIZE == 1
 #define mc_port_lane() 0u
+#define mc_port_lane_anew() 0u
 #define mc_port_active_lanes() 1u
 #define mc_port_match(lanes, value) ((void)(lanes), (void)(value), 1u)
 #define mc_port_ballot(lanes, condition) ((uint32_t)(condition))
-#define mc_port_shuffle(lanes, value, lane) ((void)(lane), (value))
+#define mc_port_shuffle(lanes, value, lane) ((void)(lanes), (void)(lane), (value))
 #define mc_port_or(lanes, value) (value)
 #define mc_port_sync(lanes) ((void)0)
 #endif
@@ -57,6 +67,12 @@ MC_HOT_FUNCTION uint32_t mc_lowest_set_bits(uint32_t bits, uint32_t count)
 MC_HOT_FUNCTION uint32_t mc_lane_rank(uint32_t lanes)
 {
     return mc_popcount(lanes & ((1u << mc_port_lane()) - 1));
+}
+
+/* The `value` of the first of `lanes`. */
+MC_HOT_FUNCTION uint32_t mc_lanes_first(uint32_t lanes, uint32_t value)
+{
+    return mc_port_shuffle(lanes, value, mc_lowest_bit(lanes));
 }
 
 /* For heap blocks: 16-byte aligned, and `size` may be rounded up to that. */

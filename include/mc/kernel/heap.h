@@ -13,60 +13,19 @@
 #include "heap/slabs.h"
 
 #include "heap/classes.h"
+#include "heap/small.h"
 
 #include "heap/blocks.h"
 #include "heap/survey.h"
 #ifdef MC_CPU_PROGRAM
+#include "heap/spare.h"
+
 #include "heap/cache.h"
+#include "heap/cache_free.h"
+#include "heap/cache_malloc.h"
 #endif
 
-/* Gives back what this work-item's worker holds of the heap. Returns whether that was anything. */
-MC_HOT_FUNCTION bool mc_heap_drop_cache(mc_heap_ref heap)
-{
-#ifdef MC_HEAP_CACHED
-    mc_heap_cache *cache = mc_cache_of(heap);
-    return cache && mc_cache_empty(cache);
-#else
-    (void)heap;
-    return false;
-#endif
-}
-
-MC_FUNCTION void mc_heap_count_failure(mc_heap_ref heap, uint64_t size)
-{
-    uint32_t lanes = mc_port_match(mc_port_active_lanes(), (uint64_t)heap);
-    if (mc_lane_rank(lanes) > 0) return;
-    mc_atomic_add_u64(&heap->failed_mallocs, mc_popcount(lanes));
-    mc_atomic_store(&heap->failed_size, size >> 32 ? ~0u : (uint32_t)size);
-}
-
-/* The way of every malloc that no cache serves. A failure is counted if it `matters`. */
-MC_PORT_UNCACHED_FUNCTION MC_GLOBAL void *mc_heap_take(mc_heap_ref heap, uint64_t size,
-                                                       uint64_t alignment_mask, bool matters)
-{
-    if (size == 0 || !mc_heap_accepts_this_code(heap)) return (MC_GLOBAL void *)0;
-    uint64_t last_byte = mc_heap_last_byte(size, heap->alignment_mask);
-    if (alignment_mask < MC_HEAP_PAGE) last_byte |= alignment_mask;
-    MC_GLOBAL char *block;
-    do {
-        if (last_byte < MC_HEAP_MAX_SMALL && alignment_mask < MC_HEAP_PAGE)
-            block = mc_small_malloc(heap, mc_heap_class_of((uint32_t)last_byte),
-                                    alignment_mask <= heap->alignment_mask);
-        else
-            block = mc_large_malloc(heap, last_byte, alignment_mask);
-    } while (!block && mc_heap_drop_cache(heap));
-    if (!block && matters) mc_heap_count_failure(heap, size);
-    return block;
-}
-
-MC_HOT_FUNCTION MC_GLOBAL void *mc_heap_obtain(mc_heap_ref heap, uint64_t size, bool matters)
-{
-#ifdef MC_HEAP_CACHED
-    char *block = mc_cache_malloc(heap, size);
-    if (MC_LIKELY(block)) return block;
-#endif
-    return mc_heap_take(heap, size, 0, matters);
-}
+#include "heap/routes.h"
 
 /* A block of at least `size` bytes, aligned to 16 or to the heap's alignment. NULL if the heap has
  * no room, which counts as a failed malloc, and for size 0, which does not. */
@@ -79,6 +38,12 @@ MC_HOT_FUNCTION MC_GLOBAL void *mc_heap_malloc(mc_heap_ref heap, size_t size)
 MC_FUNCTION MC_GLOBAL void *mc_heap_aligned_alloc(mc_heap_ref heap, size_t alignment, size_t size)
 {
     bool valid = alignment && !(alignment & (alignment - 1));
+#ifdef MC_HEAP_CACHED
+    if (valid && alignment <= MC_HEAP_PAGE) {
+        char *block = mc_cache_malloc(heap, mc_heap_last_byte(size, (uint32_t)alignment - 1) + 1);
+        if (MC_LIKELY(block)) return block;
+    }
+#endif
     return mc_heap_take(heap, size, valid ? alignment - 1 : ~(uint64_t)0, true);
 }
 
@@ -89,21 +54,6 @@ MC_FUNCTION MC_GLOBAL void *mc_heap_calloc(mc_heap_ref heap, size_t count, size_
     MC_GLOBAL void *block = mc_heap_malloc(heap, overflows ? ~(size_t)0 : count * size);
     if (block) mc_port_zero(block, count * size);
     return block;
-}
-
-/* The way of every free that no cache takes at a glance. */
-MC_PORT_UNCACHED_FUNCTION void mc_heap_give(mc_heap_ref heap, MC_GLOBAL const void *block)
-{
-    if (!block || !mc_heap_accepts_this_code(heap)) return;
-    mc_place place = mc_block_place(heap, block);
-#ifdef MC_HEAP_CACHED
-    mc_heap_cache *cache = mc_cache_of(heap);
-    if (cache && mc_state_is_slab(place.state)) {
-        if (mc_cache_free(cache, place, block)) return;
-        place.state = 0;
-    }
-#endif
-    mc_block_free(heap, place);
 }
 
 /* NULL is ignored. Anything else that is not the start of a live block of this heap is left alone
@@ -120,6 +70,10 @@ MC_HOT_FUNCTION void mc_heap_free(mc_heap_ref heap, MC_GLOBAL const void *block)
 /* The bytes of a live block that may be used. 0 for any other pointer. */
 MC_FUNCTION size_t mc_heap_usable_size(mc_heap_ref heap, MC_GLOBAL const void *block)
 {
+#ifdef MC_HEAP_CACHED
+    uint32_t size = mc_cache_size_nearby(heap, block);
+    if (size) return size;
+#endif
     if (!mc_heap_accepts_this_code(heap)) return 0;
     mc_place place = mc_block_place(heap, block);
     if (!place.state) return 0;
@@ -142,12 +96,7 @@ MC_FUNCTION MC_GLOBAL void *mc_heap_realloc(mc_heap_ref heap, MC_GLOBAL void *bl
     size_t usable = mc_heap_usable_size(heap, block);
     MC_GLOBAL void *moved = (MC_GLOBAL void *)0;
     if (size && (usable || !block)) {
-        uint64_t last_page = (size - 1) / MC_HEAP_PAGE;
-        if (usable > MC_HEAP_MAX_SMALL && last_page < heap->page_count) {
-            uint32_t pages = mc_max_u32((uint32_t)last_page + 1, MC_HEAP_MIN_LARGE_PAGES);
-            if (mc_large_resize(heap, mc_block_place(heap, block).run, pages))
-                usable = (size_t)pages * MC_HEAP_PAGE;
-        }
+        if (usable > MC_HEAP_MAX_SMALL) usable = mc_heap_resize(heap, block, usable, size);
         bool fits = size <= usable;
         if (fits && mc_heap_last_byte(size, heap->alignment_mask) >= usable / 2) return block;
         moved = mc_heap_obtain(heap, size, !fits);

@@ -30,9 +30,18 @@
 int printf(const char *, ...); /* CUDA and OpenCL have it without a header */
 #endif
 
-/* Two numbers that callers running at the same time seldom share. Threads' stacks lie 8 MiB apart
- * by default, and their addresses cost no access to thread-local storage. */
-#define mc_port_worker() ((uint32_t)((uintptr_t)__builtin_frame_address(0) >> 23))
+/* Declared under another name, since <sched.h> has it only for _GNU_SOURCE. */
+int mc_port_processor(void) __asm__("sched_getcpu");
+
+/* Two numbers that callers running at the same time seldom share. Callers use the low bits of the
+ * first, so the high ones are folded in: a container may have just the processors 0 and 64. */
+MC_FUNCTION uint32_t mc_port_worker(void)
+{
+    uint32_t processor = (uint32_t)mc_port_processor();
+    processor ^= processor >> 4;
+    return processor ^ processor >> 2;
+}
+
 #define mc_port_item() 0u
 
 /* Sequential consistency costs nothing more on x86-64, and ThreadSanitizer understands it where it

@@ -68,13 +68,26 @@ typedef unsigned long uintptr_t;
 #define mc_port_shuffle(lanes, value, lane) __shfl_sync(lanes, (uint32_t)(value), (int)(lane))
 #define mc_port_sync(lanes) __syncwarp(lanes)
 
+/* For long code that needs the lane now and then: nothing that follows from it stays in a register.
+ */
+MC_HOT_FUNCTION uint32_t mc_port_lane_anew(void)
+{
+#ifdef __CUDACC_VER_MAJOR__
+    uint32_t lane;
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+#else
+    return mc_port_lane();
+#endif
+}
+
 MC_HOT_FUNCTION uint32_t mc_port_or(uint32_t lanes, uint32_t value)
 {
 #if __CUDA_ARCH__ >= 800
     return __reduce_or_sync(lanes, value);
 #else
     uint32_t all = 0;
-    for (uint32_t rest = lanes; rest; rest &= rest - 1)
+    for (uint32_t rest = mc_port_ballot(lanes, value); rest; rest &= rest - 1)
         all |= mc_port_shuffle(lanes, value, mc_lowest_bit(rest));
     return all;
 #endif

@@ -38,7 +38,7 @@ typedef ulong uint64_t;
 
 /* Two numbers that callers running at the same time seldom share. */
 #if defined(__x86_64__) || defined(__aarch64__)
-#define mc_port_worker() ((uint32_t)((ulong)__builtin_frame_address(0) >> 23)) /* as port_cpu.h */
+#define mc_port_worker() ((uint32_t)((ulong)__builtin_frame_address(0) >> 23)) /* its stack */
 #else
 #define mc_port_worker() ((uint32_t)mc_group_id())
 #endif

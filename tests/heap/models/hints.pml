@@ -116,7 +116,7 @@ inline pages_lower_leaf()
     hint_lower(page)
 }
 
-/* What mc_tree_next does with a parent that has misled it. */
+/* What mc_tree_next and mc_tree_pick do with a parent that has misled them. */
 inline lower_root()
 {
     hint_mark(ROOT);

@@ -1,4 +1,4 @@
-/* Slab refill and reclaim: slabs.h, classes.h, blocks.h and the claims of pages.h in
+/* Slab refill and reclaim: slabs.h, classes.h, small.h, blocks.h and the claims of pages.h in
  * include/mc/kernel/heap. Each inline is the C function of the same name, and each step that touches
  * shared memory is one of its atomics.
  *
@@ -218,9 +218,9 @@ inline class_scan_leaf()
     od
 }
 
-/* With mc_class_search. Its first scan, which only spares a mark, changes nothing. Unless it is
- * scraping, a caller may give up at any time, as it does over crumbs and after lost races. */
-inline class_reserve_listed()
+/* With mc_class_find and mc_class_try_leaf, whose first scan only spares a mark and changes nothing.
+ * Unless it takes crumbs, a caller may give up at any time, as it does after lost races. */
+inline small_from_tree(crumbs)
 {
     do
     :: !granted && bound[TREE(class)] ->
@@ -230,7 +230,7 @@ inline class_reserve_listed()
         :: slab == NONE -> hint_lower(TREE(class)); break
         :: else -> tokens[TREE(class)] = tokens[TREE(class)] & ~ME; slab_reserve()
         fi
-    :: granted || !bound[TREE(class)] || !scraping -> break
+    :: granted || !bound[TREE(class)] || !(crumbs) -> break
     od
 }
 
@@ -269,20 +269,32 @@ inline class_reserve_new()
     fi
 }
 
-inline class_refill()
+/* With mc_class_next_lender, for the class itself. Near the heap's end it scrapes in any round. */
+inline small_from_slabs()
+{
+    small_from_tree(false);
+    if
+    :: !granted ->
+        class_list_cursors();
+        small_from_tree(true)
+    :: granted || !scraping
+    fi
+}
+
+/* With mc_small_from_cursor, mc_cursor_move and mc_small_from_pages. */
+inline small_refill()
 {
     do
     :: seen = cursor[class];
         if
-        :: scraping -> class_list_cursors()
-        :: !scraping && seen >= CURSOR(0) -> slab = CURSOR_SLAB(seen); slab_reserve()
+        :: seen >= CURSOR(0) -> slab = CURSOR_SLAB(seen); slab_reserve()
         :: else
         fi;
         if
         :: granted -> break
         :: else
         fi;
-        class_reserve_listed();
+        small_from_slabs();
         if
         :: granted ->
             d_step {
@@ -319,7 +331,7 @@ inline slots_or(chosen)
     }
 }
 
-/* Lanes that lose the slot after the count go on to mc_slab_claim. */
+/* Lanes that lose the slot after the count go on to mc_small_seek_slot. */
 inline small_claim()
 {
     slots_or(BITS(COUNT(before), granted));
@@ -387,7 +399,7 @@ active [WORKERS] proctype worker()
             :: class = BIG; want = 1
             fi
         }
-        class_refill();
+        small_refill();
         if
         :: granted ->
             small_claim();

@@ -1,10 +1,9 @@
 /* A native CPU worker's batches, which spare it nearly all atomics.
  *
  * Per class, the worker holds the blocks that it has claimed of one slab, and gathers its frees
- * into one slab. It cuts new slabs from a run of spare pages, so that workers seldom meet at the
- * rover. A block is reused only after its free has gone through the slab's bits, where a second
- * free by another worker shows. The adapter calls mc_heap_flush on each worker before a launch
- * ends. */
+ * into one slab. A block is reused only after its free has gone through the slab's bits, where a
+ * second free by another worker shows. The adapter calls mc_heap_flush on each worker before a
+ * launch ends. */
 #ifndef MC_KERNEL_HEAP_CACHE_H
 #define MC_KERNEL_HEAP_CACHE_H
 
@@ -27,7 +26,8 @@ typedef struct {
 
 typedef struct {
     uint32_t size;
-    uint32_t word; /* of `ready`, that malloc is emptying */
+    uint32_t word; /* the first of the two words of `ready` that malloc is emptying */
+    uint64_t bits; /* moved out of those: a fixed place is quicker to store and load again */
     char *word_address;
     mc_held_blocks ready;
 
@@ -49,8 +49,7 @@ typedef struct mc_heap_cache {
     struct mc_heap_cache *next;
     void (*empty_all)(struct mc_heap_cache *);  /* so that only users of a heap compile that code */
     uint32_t in_use[(MC_HEAP_LARGE + 31) / 32]; /* a bit for each class that may hold something */
-    mc_run spare;
-    uint32_t next_spare;     /* pages; doubles, so that small kernels hold little */
+    mc_spare spare;
     uint32_t alignment_mask; /* that `by_size` was filled for */
     mc_class_offset by_size[MC_HEAP_MAX_SMALL / 16];
     mc_class_offset by_page[MC_CACHE_GUESSES]; /* a guess at the class that gathers frees there */
@@ -68,6 +67,13 @@ MC_HOT_FUNCTION mc_class_cache *mc_cache_class(mc_heap_cache *cache, mc_class_of
     return (mc_class_cache *)((char *)cache->classes + offset);
 }
 
+/* Without a branch, which scattered blocks would make a guess. */
+MC_HOT_FUNCTION void mc_held_put(mc_held_blocks *held, uint32_t word, uint32_t bits)
+{
+    held->bits[word] = bits;
+    held->words |= (uint32_t)(bits != 0) << word;
+}
+
 /* Frees the blocks, with one subtraction from the slab's count. */
 MC_FUNCTION void mc_held_release(mc_heap_ref heap, mc_held_blocks *held)
 {
@@ -81,7 +87,7 @@ MC_FUNCTION void mc_held_release(mc_heap_ref heap, mc_held_blocks *held)
         set.bits = held->bits[set.word];
         held->bits[set.word] = 0;
         frees += mc_popcount(set.bits);
-        if (alive && set.bits) freed += mc_slab_clear(heap, held->slab, set);
+        if (alive) freed += mc_slab_clear(heap, held->slab, set);
     }
     mc_slab_settle(heap, held->slab, freed, frees);
 }
@@ -96,36 +102,45 @@ MC_HOT_FUNCTION void mc_held_aim(mc_heap_ref heap, mc_held_blocks *held, uint32_
 
 MC_FUNCTION void mc_cache_send_frees(mc_heap_ref heap, mc_class_cache *own)
 {
-    for (uint32_t words = own->seen.words; words; words &= words - 1) {
-        own->seen.bits[mc_lowest_bit(words)] &= ~own->unfreed[mc_lowest_bit(words)];
-        own->unfreed[mc_lowest_bit(words)] = 0;
+    uint32_t words = own->seen.words;
+    for (own->seen.words = 0; words; words &= words - 1) {
+        uint32_t word = mc_lowest_bit(words);
+        mc_held_put(&own->seen, word, own->seen.bits[word] & ~own->unfreed[word]);
+        own->unfreed[word] = 0;
     }
     mc_held_release(heap, &own->seen);
     own->span = 0;
 }
 
-MC_FUNCTION void mc_cache_return_spare(mc_heap_cache *cache)
+MC_FUNCTION void mc_cache_return_ready(mc_heap_ref heap, mc_class_cache *own)
 {
-    if (cache->spare.count) mc_pages_release(cache->heap, cache->spare.start, cache->spare.count);
-    cache->spare.count = 0;
+    for (uint32_t word = own->word; own->bits; own->bits >>= 32)
+        mc_held_put(&own->ready, word++, (uint32_t)own->bits);
+    mc_held_release(heap, &own->ready);
+    own->ready.state = 0;
+}
+
+/* For when the pages are needed where they lie. */
+MC_FUNCTION void mc_cache_drop_spare(mc_heap_cache *cache)
+{
+    mc_spare_return(cache->heap, &cache->spare);
+    cache->spare.next = 0;
 }
 
 /* Returns whether it may have held anything. */
 MC_COLD_FUNCTION bool mc_cache_empty(mc_heap_cache *cache)
 {
-    bool held = cache->spare.count;
+    bool held = cache->spare.run.count;
     for (uint32_t word = 0; word * 32 < MC_HEAP_LARGE; word++) {
         for (uint32_t bits = cache->in_use[word]; bits; bits &= bits - 1) {
             mc_class_cache *own = &cache->classes[word * 32 + mc_lowest_bit(bits)];
             mc_cache_send_frees(cache->heap, own);
-            mc_held_release(cache->heap, &own->ready);
-            own->ready.state = 0;
+            mc_cache_return_ready(cache->heap, own);
             held = true;
         }
         cache->in_use[word] = 0;
     }
-    mc_cache_return_spare(cache);
-    cache->next_spare = 0;
+    mc_cache_drop_spare(cache);
     return held;
 }
 
@@ -189,161 +204,6 @@ MC_HOT_FUNCTION mc_class_cache *mc_cache_use(mc_heap_cache *cache, uint32_t size
         own->reciprocal = ~0u / own->size + 1;
     }
     return own;
-}
-
-/* The pages for a slab. Spare runs are whole slabs long, so that one class alone cuts the heap as
- * uncached calls do, which mc_heap_survey counts on. */
-MC_FUNCTION mc_run mc_cache_cut(mc_heap_cache *cache, uint32_t size_class)
-{
-    mc_heap_ref heap = cache->heap;
-    uint32_t pages = heap->plans[size_class].slab_pages;
-    if (cache->spare.count < (pages + 1) / 2 ||
-        !mc_heap_blocks_in(cache->spare.count, size_class)) {
-        mc_cache_return_spare(cache);
-        uint32_t slabs = mc_max_u32(cache->next_spare / pages, 1);
-        cache->next_spare = mc_min_u32(2 * slabs * pages, heap->spare_pages);
-        cache->spare = mc_slab_take_pages(heap, size_class, pages, slabs);
-    }
-    mc_run run = {cache->spare.start, mc_min_u32(pages, cache->spare.count)};
-    cache->spare.start += run.count;
-    cache->spare.count -= run.count;
-    return run;
-}
-
-/* The first blocks of a slab that nobody else can know of yet need no atomics. */
-MC_FUNCTION void mc_cache_start_slab(mc_heap_cache *cache, uint32_t size_class, mc_run run)
-{
-    mc_heap_ref heap = cache->heap;
-    mc_held_blocks *ready = &cache->classes[size_class].ready;
-    mc_grant grant = mc_slab_first_grant(run, size_class, heap->plans[size_class].batch);
-    uint32_t *slots = mc_heap_slots(heap, grant.slab), words = (grant.count + 31) / 32;
-    for (uint32_t word = 0; word < words; word++) {
-        ready->bits[word] = mc_low_bits(mc_min_u32(grant.count - word * 32, 32));
-        mc_atomic_store(slots + word, ready->bits[word]);
-    }
-    ready->words = mc_low_bits(words);
-    mc_held_aim(heap, ready, grant.slab, grant.state);
-    mc_run_open(heap, grant.slab, grant.state + grant.count);
-    if (mc_grant_leaves_room(grant)) mc_slab_list(heap, grant.slab, size_class, MC_ROOM_AMPLE);
-}
-
-MC_FUNCTION void mc_cache_claim(mc_heap_ref heap, mc_class_cache *own, mc_grant grant)
-{
-    mc_held_blocks *ready = &own->ready;
-    mc_held_aim(heap, ready, grant.slab, grant.state);
-    uint32_t *slots = mc_heap_slots(heap, grant.slab), capacity = mc_state_capacity(grant.state);
-    for (uint32_t near = 0; grant.count;) {
-        mc_slot_set set = mc_slab_claim(slots, capacity, near, grant.count);
-        ready->bits[set.word] |= set.bits;
-        ready->words |= 1u << set.word;
-        grant.count -= mc_popcount(set.bits);
-        near = (set.word + 1) * 32;
-    }
-}
-
-MC_COLD_FUNCTION void mc_cache_next_slab(mc_heap_cache *cache, uint32_t size_class)
-{
-    if (!size_class) return;
-    mc_heap_ref heap = cache->heap;
-    mc_class_cache *own = mc_cache_use(cache, size_class);
-    uint32_t near = own->span ? own->seen.slab : own->ready.state ? own->ready.slab : MC_HEAP_NONE;
-    mc_cache_send_frees(heap, own);
-    mc_grant grant = mc_class_reserve_listed(heap, size_class, MC_ROOM_CRUMBS,
-                                             heap->plans[size_class].batch, near);
-    if (grant.count) {
-        mc_cache_claim(heap, own, grant);
-    } else {
-        mc_run run = mc_cache_cut(cache, size_class);
-        if (run.count) mc_cache_start_slab(cache, size_class, run);
-    }
-}
-
-MC_HOT_FUNCTION bool mc_cache_next_word(mc_heap_cache *cache, mc_class_cache *own)
-{
-    own->ready.words &= ~(1u << own->word);
-    if (!own->ready.words) mc_cache_next_slab(cache, (uint32_t)(own - cache->classes));
-    if (!own->ready.words) return false;
-    own->word = mc_lowest_bit(own->ready.words);
-    own->word_address = own->ready.address + own->word * 32 * own->size;
-    return true;
-}
-
-/* NULL sends the caller the uncached way. */
-MC_HOT_FUNCTION char *mc_cache_malloc(mc_heap_ref heap, uint64_t size)
-{
-    mc_heap_cache *cache = mc_cache_of(heap);
-    if (!MC_LIKELY(cache && size - 1 < MC_HEAP_MAX_SMALL)) return NULL;
-    mc_class_cache *own = mc_cache_class(cache, cache->by_size[(size - 1) / 16]);
-    if (!MC_LIKELY(own->ready.bits[own->word]) && !mc_cache_next_word(cache, own)) return NULL;
-    uint32_t bits = own->ready.bits[own->word];
-    own->ready.bits[own->word] = bits & (bits - 1);
-    return own->word_address + mc_lowest_bit(bits) * own->size;
-}
-
-/* The bits of a word of a slab's slots that are set only because this worker holds the blocks. */
-MC_HOT_FUNCTION uint32_t mc_cache_held(const mc_class_cache *own, uint32_t slab, uint32_t word)
-{
-    return (own->seen.slab == slab ? own->seen.bits[word] & ~own->unfreed[word] : 0) |
-           (own->ready.slab == slab ? own->ready.bits[word] : 0);
-}
-
-MC_HOT_FUNCTION mc_class_offset *mc_cache_guess(mc_heap_cache *cache, const void *address)
-{
-    return &cache->by_page[(uintptr_t)address / MC_HEAP_PAGE % MC_CACHE_GUESSES];
-}
-
-MC_HOT_FUNCTION void mc_cache_see_word(mc_heap_ref heap, mc_class_cache *own, uint32_t word)
-{
-    uint32_t slab = own->seen.slab;
-    uint32_t live =
-        mc_atomic_load(mc_heap_slots(heap, slab) + word) & ~mc_cache_held(own, slab, word);
-    own->seen.bits[word] = (own->seen.bits[word] & ~own->unfreed[word]) | live;
-    own->seen.words |= 1u << word;
-    own->unfreed[word] = live;
-}
-
-/* Takes a live block of the slab that the class gathers frees for. Anything else is refused now,
- * before a later malloc could make it look good. */
-MC_HOT_FUNCTION bool mc_cache_gather(mc_heap_ref heap, mc_class_cache *own, const void *block)
-{
-    uint64_t offset = (uintptr_t)block - (uintptr_t)own->seen.address;
-    uint64_t scaled = offset * own->reciprocal;
-    if (!MC_LIKELY(offset < own->span && (uint32_t)scaled < own->reciprocal)) return false;
-    uint32_t word = (uint32_t)(scaled >> 32) / 32, bit = 1u << (scaled >> 32) % 32;
-    if (!MC_LIKELY(own->unfreed[word] & bit)) {
-        mc_cache_see_word(heap, own, word);
-        if (!(own->unfreed[word] & bit)) return false;
-    }
-    own->unfreed[word] ^= bit;
-    return true;
-}
-
-MC_HOT_FUNCTION bool mc_cache_free_nearby(mc_heap_ref heap, const void *block)
-{
-    mc_heap_cache *cache = mc_cache_of(heap);
-    return MC_LIKELY(cache) &&
-           mc_cache_gather(heap, mc_cache_class(cache, *mc_cache_guess(cache, block)), block);
-}
-
-/* Frees a block of any slab. Returns whether it was live. */
-MC_FUNCTION bool mc_cache_free(mc_heap_cache *cache, mc_place place, const void *block)
-{
-    mc_heap_ref heap = cache->heap;
-    uint32_t size_class = mc_state_class(place.state);
-    mc_class_cache *own = mc_cache_use(cache, size_class);
-    if (own->span && own->seen.slab == place.run &&
-        !((own->seen.state ^ place.state) & ~MC_HEAP_COUNT_MASK)) {
-        /* A second free into the slab: expect more. */
-        for (uint32_t offset = 0; offset < own->span; offset += MC_HEAP_PAGE)
-            *mc_cache_guess(cache, own->seen.address + offset) = mc_cache_offset(size_class);
-        return mc_cache_gather(heap, own, block);
-    }
-    mc_cache_send_frees(heap, own);
-    mc_held_aim(heap, &own->seen, place.run, place.state);
-    own->span = mc_state_pages(place.state) * MC_HEAP_PAGE - own->size + 1;
-    if (mc_cache_gather(heap, own, block)) return true;
-    mc_cache_send_frees(heap, own); /* only a gathered block keeps the slab alive */
-    return false;
 }
 
 #endif

@@ -78,40 +78,67 @@ MC_COLD_FUNCTION void mc_tree_raise(mc_heap_ref heap, uint32_t tree, uint32_t le
         mc_hint_raise(mc_tree_node(heap, tree, level, leaf), bound);
 }
 
-/* Reads the nodes of `level` that share the parent `family`. Gives a bit for each that reaches
- * `need`, and the highest bound above those bits. With no early exit, the loads overlap. */
+/* Reads the nodes of `level` that share the parent `family`: four at a time, so that the loads
+ * overlap, and of those fours every `step`th from `first` on. Gives a bit for each that reaches
+ * `need`, and the highest bound above those bits. Other metadata follows the last family. */
 MC_FUNCTION uint32_t mc_tree_read_family(mc_heap_ref heap, uint32_t tree, uint32_t level,
-                                         uint32_t family, uint32_t need)
+                                         uint32_t family, uint32_t need, uint32_t first,
+                                         uint32_t step)
 {
-    uint32_t first = family * MC_HEAP_FAN_OUT;
-    uint32_t left = heap->level_start[level + 1] - heap->level_start[level] - first;
-    mc_heap_words nodes = mc_tree_node(heap, tree, level, first);
-    uint32_t matches = 0, highest = 0;
-    MC_PORT_UNROLL_4
-    for (uint32_t i = mc_min_u32(left, MC_HEAP_FAN_OUT); i-- > 0;) {
-        uint32_t bound = mc_hint_bound(nodes + i);
-        matches = matches * 2 + (bound >= need);
-        highest = mc_max_u32(highest, bound);
+    uint32_t eldest = family * MC_HEAP_FAN_OUT, matches = 0, highest = 0;
+    uint32_t count = mc_min_u32(heap->level_start[level + 1] - heap->level_start[level] - eldest,
+                                MC_HEAP_FAN_OUT);
+    MC_PORT_KEEP_LOOP
+    for (uint32_t four = 4 * first; four < count; four += 4 * step) {
+        mc_heap_words nodes = mc_tree_node(heap, tree, level, eldest + four);
+        for (uint32_t i = 0; i < 4; i++) {
+            uint32_t bound = mc_hint_bound(nodes + i);
+            if (four + i >= count) bound = 0;
+            matches |= (uint32_t)(bound >= need) << (four + i);
+            highest = mc_max_u32(highest, bound);
+        }
     }
     return highest << MC_HEAP_FAN_OUT | matches;
 }
 
-/* A page in a leaf, picked by `random` among those that reach `need`, or near where that failed.
- * Callers that search on from there spread over all that is left, wherever it lies. */
-MC_COLD_FUNCTION uint32_t mc_tree_sample(mc_heap_ref heap, uint32_t tree, uint32_t need,
-                                         uint32_t random)
+/* A leaf that reaches `need`, picked by `random` below the first ancestor of `leaf` that does. All
+ * of `lanes` call this alike, but for their `turn`: those with different ones get different leaves
+ * of one family, as far as it has them. A node that misleads is lowered, and gives MC_HEAP_NONE. */
+MC_COLD_FUNCTION uint32_t mc_tree_pick(mc_heap_ref heap, uint32_t lanes, uint32_t tree,
+                                       uint32_t need, uint32_t leaf, uint32_t random, uint32_t turn)
 {
-    uint32_t index = 0;
+    uint32_t level = mc_popcount(lanes) > 1 && heap->root_level;
+    uint32_t index = level ? leaf / MC_HEAP_FAN_OUT : leaf;
     MC_PORT_KEEP_LOOP
-    for (uint32_t level = heap->root_level; level-- > 0; random *= 0x9e3779b1u) {
-        uint32_t matches = mc_tree_read_family(heap, tree, level, index, need) & MC_TREE_MATCHES;
-        MC_PORT_KEEP_LOOP
-        for (uint32_t skips = (random >> 16) * mc_popcount(matches) >> 16; skips; skips--)
-            matches &= matches - 1;
-        index = index * MC_HEAP_FAN_OUT + (matches ? mc_lowest_bit(matches) : 0);
+    for (; level < heap->root_level; level++, index /= MC_HEAP_FAN_OUT)
+        if (mc_port_ballot(lanes, mc_hint_bound(mc_tree_node(heap, tree, level, index)) >= need))
+            break;
+
+    uint32_t token = 0; /* marked while the family is read again for its parent's sake */
+    while (level) {
+        /* Merged by or, the highest bound is never too low, and is exact for 0 and 1. */
+        uint32_t read =
+            mc_port_or(lanes, mc_tree_read_family(heap, tree, level - 1, index, need,
+                                                  mc_heap_rank(lanes), mc_popcount(lanes)));
+        uint32_t matches = read & MC_TREE_MATCHES, count = mc_popcount(matches);
+        if (matches) {
+            uint32_t skips = (random >> 16) * count >> 16;
+            if (--level == 0 && turn) skips = (skips + turn) % count;
+            index = index * MC_HEAP_FAN_OUT + mc_nth_bit(matches, skips);
+            random *= 0x9e3779b1u, token = 0;
+            continue;
+        }
+        mc_heap_words parent = mc_tree_node(heap, tree, level, index);
+        if (token) {
+            if (mc_heap_rank(lanes) == 0) mc_hint_lower(parent, token, read >> MC_HEAP_FAN_OUT);
+            return MC_HEAP_NONE;
+        }
+        if (mc_heap_rank(lanes) == 0) token = mc_hint_mark(parent);
+        mc_port_sync(lanes); /* the mark, before every lane's reads */
+        token = mc_lanes_first(lanes, token);
+        if (!(token & MC_HINT_MARK)) return MC_HEAP_NONE;
     }
-    return mc_min_u32(index * MC_HEAP_LEAF_PAGES + (random >> 16) % MC_HEAP_LEAF_PAGES,
-                      heap->page_count - 1);
+    return index;
 }
 
 /* The first leaf whose bound reaches `need`, from `leaf` on or, with `after`, behind it. */
@@ -121,7 +148,7 @@ MC_COLD_FUNCTION uint32_t mc_tree_next(mc_heap_ref heap, uint32_t tree, uint32_t
     uint32_t level = 0, family = leaf / MC_HEAP_FAN_OUT, skipped = leaf % MC_HEAP_FAN_OUT + after;
     uint32_t token = 0; /* marked while the family is read again for its parent's sake */
     for (;;) {
-        uint32_t read = mc_tree_read_family(heap, tree, level, family, need);
+        uint32_t read = mc_tree_read_family(heap, tree, level, family, need, 0, 1);
         uint32_t matches = read & MC_TREE_MATCHES;
         uint32_t ahead = matches >> skipped << skipped;
         if (ahead) {

@@ -200,11 +200,22 @@ MC_HOT_FUNCTION mc_heap_words mc_heap_slots(mc_heap_ref heap, uint32_t slab)
     return mc_heap_array(heap, MC_HEAP_SLOTS) + (uint64_t)slab * MC_HEAP_SLOT_WORDS_PER_PAGE;
 }
 
+/* As mc_lane_rank, but spares registers. */
+MC_HOT_FUNCTION uint32_t mc_heap_rank(uint32_t lanes)
+{
+    return mc_popcount(lanes & ((1u << mc_port_lane_anew()) - 1));
+}
+
 /* A number that differs from caller to caller, and with `salt`. Its high bits are the best. */
 MC_FUNCTION uint32_t mc_heap_random(uint32_t salt)
 {
     uint32_t mixed = ((mc_port_worker() << 10) + mc_port_item() + salt * 0x632be5abu) * 0x9e3779b1u;
     return (mixed ^ mixed >> 15) * 0x85ebca6bu;
+}
+
+MC_HOT_FUNCTION uint32_t mc_heap_random_page(mc_heap_ref heap, uint32_t random)
+{
+    return (uint32_t)((uint64_t)random * heap->page_count >> 32);
 }
 
 #endif

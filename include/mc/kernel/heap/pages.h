@@ -191,6 +191,18 @@ MC_COLD_FUNCTION mc_run mc_pages_search(mc_heap_ref heap, uint32_t page, uint32_
     }
 }
 
+/* A page near a run of `count`. Callers that search on from there spread over all that is left,
+ * wherever it lies. */
+MC_FUNCTION uint32_t mc_pages_sample(mc_heap_ref heap, uint32_t count, uint32_t random)
+{
+    uint32_t page = mc_heap_random_page(heap, random * 0x9e3779b1u);
+    uint32_t leaf =
+        mc_tree_pick(heap, 1u << mc_port_lane_anew(), 0, mc_min_u32(count, MC_PAGES_MAX_BOUND),
+                     page / MC_HEAP_LEAF_PAGES, random, 0);
+    if (leaf == MC_HEAP_NONE) return page;
+    return mc_min_u32(leaf * MC_HEAP_LEAF_PAGES + page % MC_HEAP_LEAF_PAGES, heap->page_count - 1);
+}
+
 /* The caller's ticket ended at `drawn`, and it went to `page` instead. Alone, it takes the rover
  * along; in a crowd it only skips what is known to be taken. */
 MC_FUNCTION void mc_pages_move_rover(mc_heap_ref heap, uint32_t drawn, uint32_t page)
@@ -217,8 +229,7 @@ MC_COLD_FUNCTION mc_run mc_pages_take(mc_heap_ref heap, uint32_t least, uint32_t
         if (!on_ticket) {
             if (page >= heap->page_count) page = 0;
             if (attempt > 1 && most <= MC_PAGES_MAX_TICKET)
-                page = mc_tree_sample(heap, 0, mc_min_u32(least, MC_PAGES_MAX_BOUND),
-                                      mc_heap_random(attempt));
+                page = mc_pages_sample(heap, least, mc_heap_random(attempt));
             run = mc_pages_search(heap, page, least, most);
             if (whole) run.count -= run.count % least;
             if (tickets && attempt <= 1) mc_pages_move_rover(heap, drawn, run.start + run.count);
@@ -241,11 +252,16 @@ MC_FUNCTION void mc_run_open(mc_heap_ref heap, uint32_t start, uint32_t state)
     mc_atomic_add(mc_heap_state(heap, start), state);
 }
 
-/* Gives back a run whose state the caller has cleared. */
-MC_COLD_FUNCTION void mc_run_close(mc_heap_ref heap, uint32_t start, uint32_t count)
+/* The first step in giving back a run whose state the caller has cleared. */
+MC_HOT_FUNCTION void mc_run_forget(mc_heap_ref heap, uint32_t start)
 {
     mc_port_order(); /* other work-items' frees, before the pages are passed on */
     mc_atomic_and(mc_heap_array(heap, MC_HEAP_HEADS) + start / 32, ~(1u << start % 32));
+}
+
+MC_COLD_FUNCTION void mc_run_close(mc_heap_ref heap, uint32_t start, uint32_t count)
+{
+    mc_run_forget(heap, start);
     mc_pages_release(heap, start, count);
 }
 

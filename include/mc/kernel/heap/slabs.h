@@ -109,25 +109,9 @@ typedef struct {
     uint32_t bits;
 } mc_slot_set;
 
-/* Claims between 1 and `want` reserved blocks, looking from slot `near` on. */
-MC_FUNCTION mc_slot_set mc_slab_claim(mc_heap_words slots, uint32_t capacity, uint32_t near,
-                                      uint32_t want)
+MC_HOT_FUNCTION uint32_t mc_slab_vacancies(mc_heap_words slots, uint32_t capacity, uint32_t word)
 {
-    mc_slot_set set = {near / 32, 0};
-    MC_PORT_KEEP_LOOP
-    for (;;) {
-        if (set.word * 32 >= capacity) set.word = 0;
-        uint32_t exist = mc_low_bits(mc_min_u32(capacity - set.word * 32, 32));
-        uint32_t vacant = exist & ~mc_atomic_load(slots + set.word);
-        if (!vacant) {
-            set.word++;
-            continue;
-        }
-        uint32_t preferred = vacant >> near % 32 << near % 32;
-        uint32_t chosen = mc_lowest_set_bits(preferred ? preferred : vacant, want);
-        set.bits = chosen & ~mc_atomic_or(slots + set.word, chosen);
-        if (set.bits) return set;
-    }
+    return mc_low_bits(mc_min_u32(capacity - word * 32, 32)) & ~mc_atomic_load(slots + word);
 }
 
 /* The first step of a free. Gives how many of the blocks were live. A bit that others see cleared
