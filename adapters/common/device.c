@@ -127,6 +127,8 @@ static mc_status get(mc_device *device, mc_device_key key, uint64_t *value)
     if (key == MC_DEVICE_FREE_BYTES) return kit_backend.context_free_bytes(device->context, value);
     if (key == MC_DEVICE_IS_CURRENT)
         *value = is_current(device);
+    else if (key == MC_DEVICE_IS_HOST)
+        *value = description->host_memory;
     else if ((size_t)key < sizeof fixed / sizeof *fixed)
         *value = fixed[key];
     else

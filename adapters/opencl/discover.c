@@ -130,6 +130,7 @@ static mc_status describe(opencl_hardware *hardware, mc_device_description *desc
     description->total_bytes = hardware->total_bytes;
     description->max_allocation_bytes = hardware->max_allocation_bytes;
     description->coarse_grained = true;
+    description->fills_wide = true;
     description->max_group_size = hardware->max_group_size;
     return MC_OK;
 }

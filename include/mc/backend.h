@@ -62,6 +62,7 @@ typedef struct mc_device_description {
 
     uint64_t local_bytes; /* that a group can share; may be 0 for 48 KiB or more */
     bool lacks_double;    /* in kernels */
+    bool fills_wide;      /* stream_fill takes patterns of 8 and 16 bytes too */
 } mc_device_description;
 
 /* What `discover` reports to. Valid during that call. */
@@ -111,7 +112,8 @@ typedef struct {
  * stream_copy_2d       Optional; the kit otherwise copies row by row.
  * stream_copy_peer     Optional, and used only with `shares_markers`; the kit otherwise goes
  *                      through the host. `from` belongs to `peer`.
- * stream_fill          `pattern_size` is 1, 2 or 4, and divides `size` and the address.
+ * stream_fill          `pattern_size` is 1, 2 or 4, or with `fills_wide` 8 or 16, and divides
+ *                      `size` and the address.
  * stream_prefetch      Optional. Memory that does not migrate is left alone.
  * stream_launch        Optional, with the programs' slots.
  *                      args[i] points at parameter i's value, and is read before the slot returns.

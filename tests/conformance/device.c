@@ -34,6 +34,9 @@ Test(devices, describe_themselves)
     }
     OK(mc_device_get(device, MC_DEVICE_PAGE_BYTES, &value));
     cr_assert_eq(value != 0, supports(MC_CAN_MAP_PAGES));
+    OK(mc_device_get(device, MC_DEVICE_IS_HOST, &value));
+    cr_assert(!value || device_fact(MC_DEVICE_TYPE) == MC_DEVICE_CPU);
+    cr_assert(value || strcmp(mc_device_adapter(device), "native_cpu") != 0);
     FAILS(mc_device_get(device, (mc_device_key)1000, &value), MC_ERROR_INVALID_ARGUMENT, "1000");
     FAILS(mc_device_get(device, MC_DEVICE_TYPE, NULL), MC_ERROR_INVALID_ARGUMENT, "NULL");
 }

@@ -30,6 +30,13 @@ static mc_status download(const transfer *job, void *to, size_t offset, size_t s
     return KIT_INSIST(wait_for_source(job));
 }
 
+static mc_status upload(const transfer *job)
+{
+    KIT_TRY(wait_for_source(job));
+    KIT_TRY(kit_backend.stream_copy(job->to_queue->stream, job->to, job->from, job->size));
+    return KIT_INSIST(kit_backend.stream_sync(job->to_queue->stream));
+}
+
 static mc_status queue_in_order(const transfer *job, mc_event *copied)
 {
     mc_stream *stream = job->to_queue->stream;
@@ -107,7 +114,9 @@ static mc_status copy_by_best_route(const transfer *job, mc_device *from_device)
     /* The source is read only after the earlier work of both queues. */
     KIT_TRY(kit_backend.stream_sync(job->to_queue->stream));
     if (to_device->description.host_memory) return download(job, job->to, 0, job->size);
-    return copy_through_host(job);
+    uint64_t is_host;
+    KIT_TRY(job->from_table->device_get(from_device, MC_DEVICE_IS_HOST, &is_host));
+    return is_host ? upload(job) : copy_through_host(job);
 }
 
 static mc_status copy_between(mc_queue *to_queue, void *to, mc_queue *from_queue, const void *from,

@@ -1,12 +1,12 @@
-/* Fills. Drivers repeat aligned patterns of 1, 2 and 4 bytes. Any other pattern is written once,
- * and then spread by copies that double what is there. */
+/* Fills. Drivers repeat aligned patterns of 1, 2 and 4 bytes, and some of 8 and 16. Any other
+ * pattern is written once, and then spread by copies that double what is there. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "transfer/transfer.h"
 
 enum {
-    WORD = 4,              /* the longest pattern that a driver repeats */
+    WORD = 4,              /* the longest pattern that every driver repeats */
     SHORT_PATTERN = 64,    /* is written word by word, since a copy from the host may block */
     SEED_BYTES = 4096,     /* are prepared on the host, which saves the first doublings */
     CACHED_BYTES = 1 << 21 /* stay in a processor's cache while they are copied again and again */
@@ -96,6 +96,9 @@ static mc_status fill_row(mc_queue *queue, char *to, const uint8_t *pattern, siz
     size_t period = period_of(pattern, pattern_size);
     if (period == 1 || period == 2 || period == WORD)
         return fill_by_driver(queue->stream, to, pattern, period, size);
+    if (queue->device->description.fills_wide && (period == 8 || period == 16) &&
+        (uintptr_t)to % period == 0)
+        return kit_backend.stream_fill(queue->stream, to, pattern, period, size);
     return fill_by_copies(queue, to, pattern, period, size);
 }
 

@@ -42,7 +42,8 @@ typedef enum {
     MC_DEVICE_PAGE_BYTES,           /* the unit of mc_address_map; 0 without MC_CAN_MAP_PAGES */
     MC_DEVICE_TOTAL_BYTES,          /* of device memory */
     MC_DEVICE_FREE_BYTES, /* needs MC_CAN_REPORT_FREE_BYTES; may create the driver's context */
-    MC_DEVICE_IS_CURRENT  /* 1 if the calling thread's current CUDA context is on this device */
+    MC_DEVICE_IS_CURRENT, /* 1 if the calling thread's current CUDA context is on this device */
+    MC_DEVICE_IS_HOST     /* 1 if its device memory is ordinary memory of this process */
 } mc_device_key;
 
 /* One fact about the device. Only MC_DEVICE_FREE_BYTES and MC_DEVICE_IS_CURRENT change. */
