@@ -27,6 +27,7 @@ struct mc_queue {
     struct pool_depot *depot; /* the device's */
     /* The key of its caches; once it is capturable, one that no cache has. Orders nothing. */
     _Atomic(const void *) cache_key;
+    unsigned cache_seat; /* where a thread looks first for its cache; 0 is that of clean ones */
     kit_timeline timeline;
 
     /* Under kit_lock. The queue stays listed, and its stream alive, while it has waiters. */

@@ -66,6 +66,54 @@ Test(pool_growth, growing_sizes_leave_no_trail)
     }
 }
 
+/* At most 1 MiB is live, in sizes of every class, and with lifetimes of every length. */
+static void use_little(mc_pool *pool)
+{
+    void *blocks[16] = {0};
+    size_t sizes[COUNT(blocks)] = {0}, live = 0;
+    uint32_t state = 1;
+    for (int step = 0; step < 600; step++) {
+        state = state * 1664525 + 1013904223;
+        size_t place = (state >> 4) % (1 + (state >> 8) % COUNT(blocks));
+        OK(mc_free(queue, blocks[place]));
+        live -= sizes[place];
+        sizes[place] = ((state >> 12) >> (state >> 7) % 9) % (MIB - live + 1);
+        live += sizes[place];
+        blocks[place] = take(pool, queue, sizes[place]);
+    }
+    free_all(queue, blocks, COUNT(blocks));
+}
+
+Test(pool_growth, a_small_user_pays_little)
+{
+    mc_pool *pool = new_pool((mc_pool_options){0});
+    use_little(pool);
+    cr_assert_leq(figure(pool, MC_POOL_PEAK_RESERVED_BYTES), 6 * MIB);
+    OK(mc_pool_destroy(pool));
+
+    pool = limited_pool(MIB + MIB / 4, false);
+    use_little(pool);
+    OK(mc_pool_destroy(pool));
+}
+
+Test(pool_growth, blocks_that_grow_side_by_side_seldom_move)
+{
+    for (int chunks = 0; chunks < 2; chunks++) {
+        mc_pool *pool = new_pool((mc_pool_options){.plain_chunks = chunks});
+        void *blocks[2] = {0};
+        int moves = 0;
+        for (size_t step = 0; step < 1000; step++) {
+            void **block = &blocks[step % 2], *before = *block;
+            OK(mc_pool_realloc(pool, queue, 128 * KIB + step * 4 * KIB, 0, block));
+            moves += *block != before;
+        }
+        cr_assert_lt(moves, 40, "%d moves", moves);
+        cr_assert_leq(figure(pool, MC_POOL_LIVE_BYTES), 2 * (128 + 4000) * KIB);
+        free_all(queue, blocks, COUNT(blocks));
+        OK(mc_pool_destroy(pool));
+    }
+}
+
 Test(pool_growth, small_blocks_do_not_pin_a_freed_huge_one)
 {
     const size_t small[] = {100, 5000, 100 * KIB, MIB, 13 * MIB};

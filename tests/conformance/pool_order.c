@@ -133,6 +133,28 @@ Test(pool_order, calls_with_no_queue_follow_all_queues)
     OK(mc_queue_destroy(other));
 }
 
+/* With no limit, both sorts of call have a cache, and the two must not mix. */
+Test(pool_order, a_call_with_no_queue_gets_no_slot_that_a_queue_still_uses)
+{
+    for (mc_memory_kind kind = MC_MEMORY_DEVICE; kind <= MC_MEMORY_HOST; kind++) {
+        if (!has_kind(kind)) continue;
+        mc_queue *other = new_queue();
+        mc_pool *pool = new_pool((mc_pool_options){.kind = kind});
+        OK(mc_pool_free(pool, take(pool, NULL, KIB)));
+        void *block = take(pool, NULL, KIB);
+        paint_late(queue, block, KIB, 1);
+        OK(mc_free(queue, block));
+        block = take(pool, NULL, KIB);
+        paint(other, block, KIB, 2);
+        OK(mc_queue_wait(other));
+        OK(mc_queue_wait(queue));
+        expect_paint(other, block, KIB, 2);
+        OK(mc_pool_free(pool, block));
+        OK(mc_pool_destroy(pool));
+        OK(mc_queue_destroy(other));
+    }
+}
+
 Test(pool_order, a_copy_from_a_freed_host_block_delivers_the_old_data)
 {
     void *target = device_block(3 * MIB);

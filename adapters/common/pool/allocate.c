@@ -10,6 +10,7 @@
 #include "marks.h"
 #include "order.h"
 #include "place.h"
+#include "quarantine.h"
 
 /* Under the lock */
 
@@ -19,14 +20,30 @@ typedef enum {
     FOR_CACHE /* worth a slab even if that has one slot */
 } purpose;
 
+enum { FIRST_SLAB_BYTES = 2 * SLAB_BYTES, BUSY_REQUESTS = 4096 };
+
+/* A slab of every class would take 23 MiB, so a pool with little in it gives out extents instead.
+ * Those are slower, which for the packed classes matters once there have been many requests. */
+static bool affords_slab(const pool_request *request, unsigned size_class, size_t bytes)
+{
+    mc_pool *pool = request->pool;
+    unsigned shard = this_thread->shard;
+    uint64_t allowance = FIRST_SLAB_BYTES + 4 * (larger(request_peak(request), MIB) - MIB);
+    return pool->slab_bytes + bytes <= allowance || slab_first(request->lane, shard, size_class) ||
+           slab_first(&pool->clean, shard, size_class) ||
+           (slab_is_packed(size_class) && ++pool->slabs_denied > BUSY_REQUESTS);
+}
+
 static void choose_slab(pool_request *request, purpose why)
 {
     unsigned size_class = slab_class_of(request->size);
     bool packed = slab_is_packed(size_class);
-    if (!slab_class_is_aligned(size_class, request->alignment) || (!packed && why != FOR_CACHE))
+    size_t bytes = packed ? SLAB_BYTES : slab_class_size[size_class];
+    if (!slab_class_is_aligned(size_class, request->alignment) || (!packed && why != FOR_CACHE) ||
+        !affords_slab(request, size_class, bytes))
         return;
     request->size_class = size_class;
-    request->size = packed ? SLAB_BYTES : slab_class_size[size_class];
+    request->size = bytes;
     request->alignment = packed ? SLAB_BYTES : GRAIN;
 }
 
@@ -92,7 +109,7 @@ static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t al
     if (UNLIKELY(pool->marked)) return try_marked(pool, size, alignment, ptr);
     bool cacheable = size <= LARGEST_SLOT && pool->roomy &&
                      slab_class_is_aligned(slab_class_of(size), alignment);
-    pool_cache *cache = cacheable ? cache_open(pool, queue) : NULL;
+    pool_cache *cache = cacheable ? cache_open(pool, pool->ordered ? queue : NULL) : NULL;
     if (cache && take_from(cache, this_thread, size, ptr)) return MC_OK;
     /* Left until memory runs short, these would be placed anew each time round, and cause growth.
      */
@@ -141,16 +158,36 @@ mc_status kit_pool_reserve(mc_pool *pool, size_t size)
                       size);
 }
 
+static mc_status lend_before_room(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                  void **ptr)
+{
+    if (size > pool->largest_block / 4 || !pool_has_room_to_spare(pool) || pool->marked)
+        return MC_ERROR_UNSUPPORTED;
+    pool_request request;
+    KIT_TRY(serve(&request, pool, queue, size + size / 2, alignment, FOR_CALLER));
+    if (extent_stock(pool) == MC_OK)
+        extent_release(extent_split(request.extent, round_up(size, GRAIN)), request.lane);
+    *ptr = block_lend(&(pool_block){.extent = request.extent});
+    return MC_OK;
+}
+
+bool pool_allocate_before_room(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                               void **ptr)
+{
+    return size > LARGEST_PACKED &&
+           UNDER_LOCK(pool->depot, lend_before_room(pool, queue, size, alignment, ptr)) == MC_OK;
+}
+
 /* Without it */
 
-/* The fast path: the same pool and queue as in this thread's last call. */
+/* The fast path: the same pool as in this thread's last call on the queue. */
 static inline bool take_from_current_cache(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
 {
     if (UNLIKELY(size - 1 >= LARGEST_SLOT || !ptr)) return false;
     pool_thread *self = this_thread;
-    pool_cache *cache = self->cache;
+    pool_cache *cache = *cache_seat(self, queue);
     thread_enter(self);
-    bool taken = LIKELY(cache_is_open_for(cache, LOAD(queue->cache_key))) &&
+    bool taken = LIKELY(cache_is_open_for(cache, cache_quick_key(pool->depot, queue))) &&
                  LIKELY(cache->pool == pool) && take_from(cache, self, size, ptr);
     thread_leave(self);
     return taken;
@@ -160,17 +197,16 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
                                 void **ptr)
 {
     pool_thread *self = this_thread;
-    const void *key = cache_key(pool->depot, queue);
-    if (!key || !thread_has_record() || !slab_class_is_aligned(slab_class_of(size), alignment))
+    if (!thread_has_record() || !slab_class_is_aligned(slab_class_of(size), alignment))
         return false;
     thread_enter(self);
-    pool_cache *cache = cache_switch(self, pool, key);
+    pool_cache *cache = cache_switch(self, pool, pool->ordered ? queue : NULL);
     bool taken = cache && take_from(cache, self, size, ptr);
     thread_leave(self);
     return taken;
 }
 
-static inline bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
+ALWAYS_INLINE bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t size, void **ptr)
 {
     if (depot_enter(pool->depot) != MC_OK) return false;
     pool_lane *lane = size <= pool->largest_block && (pool->ordered || !pool->waiting_bytes)
@@ -185,7 +221,7 @@ static inline bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t siz
     return extent != NULL;
 }
 
-static inline mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+ALWAYS_INLINE mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
                                  void **ptr)
 {
     KIT_REQUIRE(ptr);
@@ -213,11 +249,27 @@ mc_status pool_check_request(const mc_pool *pool, const mc_queue *queue, size_t 
     return MC_OK;
 }
 
-mc_status pool_allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
+static mc_status check_and_allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                    void **ptr)
 {
     if (ptr) *ptr = NULL;
     KIT_TRY(pool_check_request(pool, queue, alignment));
     return allocate(pool, queue, size, larger(alignment, GRAIN), ptr);
+}
+
+/* A queue of another device has another key. */
+static inline bool take_if_plain(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment,
+                                 void **ptr)
+{
+    bool plain = alignment <= GRAIN && !(alignment & (alignment - 1)) &&
+                 (!queue || kit_table_of(queue) == pool->table);
+    return LIKELY(plain) && take_from_current_cache(pool, queue, size, ptr);
+}
+
+mc_status pool_allocate(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
+{
+    if (take_if_plain(pool, queue, size, alignment, ptr)) return MC_OK;
+    return check_and_allocate(pool, queue, size, alignment, ptr);
 }
 
 OUT_OF_LINE static mc_status alloc_slowly(mc_queue *queue, size_t size, void **ptr)
@@ -235,14 +287,12 @@ mc_status kit_alloc(mc_queue *queue, size_t size, void **ptr)
 OUT_OF_LINE static mc_status pool_alloc_slowly(mc_pool *pool, mc_queue *queue, size_t size,
                                                size_t alignment, void **ptr)
 {
-    return kit_finish(pool_allocate(pool, queue, size, alignment, ptr),
+    return kit_finish(check_and_allocate(pool, queue, size, alignment, ptr),
                       "mc_pool_alloc(size=%zu, alignment=%zu)", size, alignment);
 }
 
 mc_status kit_pool_alloc(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
 {
-    bool plain = alignment <= GRAIN && !(alignment & (alignment - 1)) && queue &&
-                 kit_table_of(queue) == pool->table;
-    if (LIKELY(plain) && take_from_current_cache(pool, queue, size, ptr)) return MC_OK;
+    if (take_if_plain(pool, queue, size, alignment, ptr)) return MC_OK;
     return pool_alloc_slowly(pool, queue, size, alignment, ptr);
 }

@@ -1,8 +1,33 @@
-/* Blocks of either sort, under the lock: finding them, and making them live or dead. */
+/* Blocks of either sort: finding them, and making them live or dead. All but the first call are
+ * under the lock. */
 #ifndef KIT_POOL_BLOCK_H
 #define KIT_POOL_BLOCK_H
 
 #include "cache.h"
+
+typedef struct {
+    mc_pool *pool;
+    void *start;
+    size_t size;
+} pool_sighting;
+
+/* Describes the live slot that contains `ptr`, if it is easy to find. False says nothing. */
+static inline bool block_sight(pool_depot *depot, const void *ptr, pool_sighting *seen)
+{
+    if (UNLIKELY(!thread_has_record())) return false;
+    pool_thread *self = this_thread;
+    thread_enter(self);
+    pool_slab *slab = slab_guess(depot, (uintptr_t)ptr);
+    bool live = false;
+    if (LIKELY(slab)) {
+        const pool_slot *slot = slab_slot(slab, (uintptr_t)ptr);
+        *seen =
+            (pool_sighting){slab->pool, (void *)slot->address, slab_class_size[slab->size_class]};
+        live = (uintptr_t)ptr - slot->address < seen->size && is_stamp(LOAD(slot->state));
+    }
+    thread_leave(self);
+    return live;
+}
 
 /* Finds the live block that starts at `ptr`, or that contains it, or says why there is none. */
 mc_status block_at(pool_depot *depot, const void *ptr, pool_block *block);

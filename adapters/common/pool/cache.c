@@ -56,14 +56,13 @@ void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot)
 
 bool cache_shed_excess(mc_pool *pool, unsigned size_class)
 {
-    pool_cache *cache = this_thread->cache;
-    if (cache->pool != pool || size_class <= cache->largest_class) return false;
+    pool_cache *cache = pool->latest_cache;
+    if (!cache || cache->thread != this_thread || size_class <= cache->largest_class) return false;
     int64_t bytes = 0;
     for (const cache_bin *bin = cache->bins; bin < cache->bins + CLASS_COUNT; bin++)
         if (bin->first)
             bytes += larger((uint64_t)(capacity_of(bin) - bin->room) * bin->size, SLAB_BYTES);
-    if (bytes <= 2 * pool->peak_live_bytes + EXCESS_BYTES || atomic_load(&cache->ended))
-        return false;
+    if (bytes <= 2 * pool->peak_live_bytes + EXCESS_BYTES) return false;
     empty(cache);
     return true;
 }
@@ -75,13 +74,15 @@ static uintptr_t table_key(const mc_pool *pool, const void *key)
     return (uintptr_t)pool * 31 + (uintptr_t)key;
 }
 
-pool_cache *cache_switch(pool_thread *self, const mc_pool *pool, const void *key)
+pool_cache *cache_switch(pool_thread *self, const mc_pool *pool, const mc_queue *queue)
 {
-    if (self->cache->pool == pool && cache_is_open_for(self->cache, key)) return self->cache;
+    const void *key = cache_key(pool->depot, queue);
+    pool_cache **seat = cache_seat(self, queue);
+    if ((*seat)->pool == pool && cache_is_open_for(*seat, key)) return *seat;
     hash_entry *entry = *hash_bucket(&self->caches, table_key(pool, key));
     for (; entry; entry = entry->next) {
         pool_cache *cache = (pool_cache *)entry;
-        if (cache->pool == pool && cache_is_open_for(cache, key)) return self->cache = cache;
+        if (cache->pool == pool && cache_is_open_for(cache, key)) return *seat = cache;
     }
     return NULL;
 }
@@ -90,7 +91,8 @@ static bool free_if_ended(hash_entry *entry)
 {
     pool_cache *cache = (pool_cache *)entry;
     if (!atomic_load(&cache->ended)) return false;
-    if (this_thread->cache == cache) this_thread->cache = &closed_cache;
+    for (pool_cache **seat = this_thread->seats; seat < this_thread->seats + CACHE_SEATS; seat++)
+        if (*seat == cache) *seat = &closed_cache;
     free(cache);
     return true;
 }
@@ -112,6 +114,7 @@ static pool_cache *create(pool_thread *self, mc_pool *pool, mc_queue *queue, uin
         bin->room = capacity_of(bin);
     }
     LIST_INSERT_HEAD(&pool->caches, cache, link);
+    if (queue) LIST_INSERT_HEAD(&queue->timeline.caches, cache, in_queue);
     if (hash_is_crowded(&self->caches)) hash_sweep(&self->caches, free_if_ended);
     hash_add(&self->caches, &cache->entry);
     return cache;
@@ -121,7 +124,7 @@ pool_cache *cache_open(mc_pool *pool, mc_queue *queue)
 {
     if (pool->synchronous)
         queue = NULL;
-    else if (!queue || !pool->ordered)
+    else if (queue ? !pool->ordered : pool->anchored)
         return NULL;
     if (!thread_attach()) return NULL;
     pool_thread *self = this_thread;
@@ -132,7 +135,7 @@ pool_cache *cache_open(mc_pool *pool, mc_queue *queue)
     if (!cache && !(cache = create(self, pool, queue, table_key(pool, key)))) return NULL;
     STORE(cache->open_for, key);
     cache_settle(cache);
-    return self->cache = pool->latest_cache = cache;
+    return *cache_seat(self, queue) = pool->latest_cache = cache;
 }
 
 static void end(pool_cache *cache)
@@ -140,6 +143,7 @@ static void end(pool_cache *cache)
     empty(cache);
     if (cache->pool->latest_cache == cache) cache->pool->latest_cache = NULL;
     LIST_REMOVE(cache, link);
+    if (cache->queue) LIST_REMOVE(cache, in_queue);
     atomic_store(&cache->ended, true);
 }
 
@@ -161,16 +165,14 @@ void cache_drop_all(pool_thread *self)
 
 /* Everyone's caches */
 
-/* NULL for `only_pool` or `only_queue` is any. Gives whether any of the caches was open. */
-static bool for_each(pool_depot *depot, mc_pool *only_pool, mc_queue *only_queue,
-                     void (*action)(pool_cache *cache))
+/* NULL for `only_pool` is any. Gives whether any of the caches was open. */
+static bool for_each(pool_depot *depot, mc_pool *only_pool, void (*action)(pool_cache *cache))
 {
     bool any_open = false;
     for (mc_pool *pool = only_pool ? only_pool : LIST_FIRST(&depot->pools); pool;
          pool = only_pool ? NULL : LIST_NEXT(pool, link))
         for (pool_cache *cache = LIST_FIRST(&pool->caches), *next; cache; cache = next) {
             next = LIST_NEXT(cache, link);
-            if (only_queue && cache->queue != only_queue) continue;
             any_open |= LOAD(cache->open_for) != NULL;
             action(cache);
         }
@@ -182,25 +184,20 @@ static void shut(pool_cache *cache)
     atomic_store(&cache->open_for, NULL);
 }
 
-static void close_each(pool_depot *depot, mc_pool *pool, mc_queue *queue)
-{
-    if (for_each(depot, pool, queue, shut)) threads_quiesce();
-}
-
 void cache_close_all(pool_depot *depot, mc_pool *pool)
 {
-    close_each(depot, pool, NULL);
+    if (for_each(depot, pool, shut)) threads_quiesce();
 }
 
 void cache_empty_all(pool_depot *depot, mc_pool *pool)
 {
-    close_each(depot, pool, NULL);
-    for_each(depot, pool, NULL, empty);
+    cache_close_all(depot, pool);
+    for_each(depot, pool, empty);
 }
 
 uint64_t cache_count_live(mc_pool *pool)
 {
-    close_each(pool->depot, pool, NULL);
+    cache_close_all(pool->depot, pool);
     uint64_t blocks = pool->lent_blocks;
     for (pool_cache *cache = LIST_FIRST(&pool->caches); cache; cache = LIST_NEXT(cache, link)) {
         cache_settle(cache);
@@ -212,12 +209,17 @@ uint64_t cache_count_live(mc_pool *pool)
 
 void cache_end_for_pool(mc_pool *pool)
 {
-    close_each(pool->depot, pool, NULL);
-    for_each(pool->depot, pool, NULL, end);
+    cache_close_all(pool->depot, pool);
+    for_each(pool->depot, pool, end);
 }
 
 void cache_end_for_queue(mc_queue *queue)
 {
-    close_each(queue->depot, NULL, queue);
-    for_each(queue->depot, NULL, queue, end);
+    if (LIST_EMPTY(&queue->timeline.caches)) return;
+    pool_cache *cache;
+    LIST_FOREACH (cache, &queue->timeline.caches, in_queue)
+        shut(cache);
+    threads_quiesce();
+    while ((cache = LIST_FIRST(&queue->timeline.caches)))
+        end(cache);
 }

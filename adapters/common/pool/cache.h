@@ -23,17 +23,28 @@ struct pool_cache {
     unsigned largest_class; /* that it was ever refilled with */
     pool_depot *depot;
     const pool_thread *thread;
-    mc_queue *queue;   /* NULL on a synchronous device */
+    mc_queue *queue;   /* NULL if its slots are clean */
     atomic_bool ended; /* its pool or queue is gone; setting this leaves it to its thread */
-    LIST_ENTRY(pool_cache) link;
+    LIST_ENTRY(pool_cache) link, in_queue;
 };
 
 extern pool_cache closed_cache;
 
-/* Where work has always finished, all queues share a cache. NULL where no cache serves. */
+/* Calls with no queue have a cache of clean slots. Where work has always finished, so do all. */
 static inline const void *cache_key(const pool_depot *depot, const mc_queue *queue)
 {
-    return depot->device->description.synchronous ? (const void *)depot : queue;
+    return !queue || depot->device->description.synchronous ? (const void *)depot : queue;
+}
+
+/* The same with no look at the device, and one that no cache has if the queue may be captured. */
+static inline const void *cache_quick_key(const pool_depot *depot, mc_queue *queue)
+{
+    return queue ? LOAD(queue->cache_key) : depot;
+}
+
+static inline pool_cache **cache_seat(pool_thread *self, const mc_queue *queue)
+{
+    return &self->seats[queue ? queue->cache_seat : 0];
 }
 
 static inline bool cache_is_open_for(pool_cache *cache, const void *key)
@@ -59,15 +70,15 @@ static inline void cache_push(pool_cache *cache, cache_bin *bin, pool_slot *slot
     cache->live_bytes -= bin->size;
 }
 
-/* For a busy thread: makes its open cache for this pool and key the current one, and gives that. */
-pool_cache *cache_switch(pool_thread *self, const mc_pool *pool, const void *key);
+/* For a busy thread: gives its open cache for this pool and queue, if any, and seats it. */
+pool_cache *cache_switch(pool_thread *self, const mc_pool *pool, const mc_queue *queue);
 
 /* For a thread that is ending. */
 void cache_drop_all(pool_thread *self);
 
 /* The rest need the lock. */
 
-/* This thread's cache, open and current. NULL if it cannot have one. */
+/* This thread's cache, open and seated. NULL if it cannot have one. */
 pool_cache *cache_open(mc_pool *pool, mc_queue *queue);
 
 /* Fills an empty bin from a slab that has free slots. */
@@ -77,7 +88,7 @@ void cache_refill(pool_cache *cache, pool_slab *slab);
 void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot);
 
 /* Sizes that grow step by step would leave a slot in every bin. So before the pool grows for a
- * class above all that it has had, this empties the thread's current cache if that holds far more
+ * class above all that it has had, this empties the cache just opened if that holds far more
  * than was ever live. Gives whether it did. */
 bool cache_shed_excess(mc_pool *pool, unsigned size_class);
 

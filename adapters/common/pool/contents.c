@@ -1,14 +1,16 @@
 /* The allocations that do more than find a block: zeroed, pitched and resized. */
 #include <stdio.h>
+#include <string.h>
 
 #include "allocate.h"
 #include "depot.h"
 #include "extent.h"
-#include "hold.h"
 #include "marks.h"
 #include "memory/peers.h"
 #include "order.h"
 #include "region.h"
+
+#define LARGEST_HOST_WRITE (4 * MIB)
 
 /* Saturates, so that a product which is too large is refused as any such size is. */
 static size_t product(size_t a, size_t b)
@@ -23,6 +25,15 @@ static bool is_due_on_return(const mc_pool *pool, const mc_queue *queue)
     return !pool->synchronous && (!queue || pool->spec.kind != MC_MEMORY_DEVICE);
 }
 
+/* The host may write a new block of these kinds, and saves a wait for the driver by doing so. On a
+ * GPU, shared pages would have to migrate. */
+static bool host_writes_sooner(const mc_pool *pool, size_t size)
+{
+    bool on_cpu = pool->depot->device->description.type == MC_DEVICE_CPU;
+    return !pool->synchronous && size <= LARGEST_HOST_WRITE &&
+           (pool->spec.kind == MC_MEMORY_HOST || (pool->spec.kind == MC_MEMORY_SHARED && on_cpu));
+}
+
 /* Frees a new block if the step before has failed. */
 static mc_status undo(mc_status status, mc_pool *pool, mc_queue *queue, void *ptr)
 {
@@ -33,6 +44,10 @@ static mc_status undo(mc_status status, mc_pool *pool, mc_queue *queue, void *pt
 static mc_status zero(mc_pool *pool, mc_queue *queue, void *ptr, size_t size)
 {
     static const uint32_t pattern = 0;
+    if (host_writes_sooner(pool, size)) {
+        memset(ptr, 0, size);
+        return MC_OK;
+    }
     size_t unit = pool->marked ? 1 : sizeof pattern;
     size = round_up(size, unit);
     if (queue && !is_due_on_return(pool, queue))
@@ -109,6 +124,11 @@ static bool enlarge(pool_extent *extent, mc_queue *queue, size_t size)
     return true;
 }
 
+static bool slot_suits(size_t slot_size, size_t size)
+{
+    return size <= slot_size && round_up(size, GRAIN) >= slot_size / 2;
+}
+
 /* A block with a hold keeps its bounds, since its claims are on all of it. */
 static bool resize(const pool_block *block, mc_queue *queue, bool captured, size_t size)
 {
@@ -116,7 +136,7 @@ static bool resize(const pool_block *block, mc_queue *queue, bool captured, size
     size_t usable = block_size(block);
     if (size > pool->largest_block) return size <= usable;
     size = round_up(size, GRAIN);
-    if (!block->extent) return size <= usable && size >= usable / 2;
+    if (!block->extent) return slot_suits(usable, size);
     if (captured || block->extent->use == EXTENT_HELD || size == usable ||
         extent_stock(pool) != MC_OK)
         return size <= usable;
@@ -148,13 +168,30 @@ static mc_status try_in_place(resizing *job)
     return MC_OK;
 }
 
+/* A slot never changes its size, so that needs no lock. */
+static mc_status try_to_stay(resizing *job)
+{
+    pool_sighting seen;
+    if (!block_sight(job->pool->depot, job->old, &seen) || seen.start != job->old ||
+        seen.pool != job->pool || job->alignment != GRAIN || job->size > job->pool->largest_block)
+        return UNDER_LOCK(job->pool->depot, try_in_place(job));
+    job->old_size = seen.size;
+    job->in_place = slot_suits(seen.size, job->size);
+    return MC_OK;
+}
+
 /* Moving */
 
 static mc_status copy_over(const resizing *job, void *to)
 {
+    size_t size = smaller(job->size, job->old_size);
+    if (host_writes_sooner(job->pool, size)) {
+        memcpy(to, job->old, size);
+        return MC_OK;
+    }
     mc_stream *stream = job->queue ? job->queue->stream : NULL;
     if (!stream) KIT_TRY(kit_service_stream(job->pool->depot->device, &stream));
-    KIT_TRY(kit_backend.stream_copy(stream, to, job->old, smaller(job->size, job->old_size)));
+    KIT_TRY(kit_backend.stream_copy(stream, to, job->old, size));
     return is_due_on_return(job->pool, job->queue) ? KIT_INSIST(kit_backend.stream_sync(stream))
                                                    : MC_OK;
 }
@@ -169,6 +206,16 @@ static mc_status stay_after_all(resizing *job)
     return job->in_place || fits ? MC_OK : kit_fail(MC_ERROR_OUT_OF_MEMORY, "%s", cause);
 }
 
+/* A block that grows by small steps would otherwise be copied at most of them. */
+static mc_status find_new_place(const resizing *job, void **ptr)
+{
+    bool creeps = job->size > job->old_size && job->size - job->old_size < job->old_size / 2;
+    if (creeps && !job->captured &&
+        pool_allocate_before_room(job->pool, job->queue, job->size, job->alignment, ptr))
+        return MC_OK;
+    return pool_allocate(job->pool, job->queue, job->size, job->alignment, ptr);
+}
+
 static mc_status move(resizing *job, void **ptr)
 {
     mc_pool *pool = job->pool;
@@ -176,7 +223,7 @@ static mc_status move(resizing *job, void **ptr)
         return kit_fail(MC_ERROR_UNSUPPORTED,
                         "a host or shared block cannot move during a capture");
     void *moved;
-    mc_status status = pool_allocate(pool, job->queue, job->size, job->alignment, &moved);
+    mc_status status = find_new_place(job, &moved);
     if (status == MC_ERROR_OUT_OF_MEMORY) return stay_after_all(job);
     KIT_TRY(status);
     KIT_TRY(undo(copy_over(job, moved), pool, job->queue, moved));
@@ -206,7 +253,7 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
     /* Whether it moves or not, the host may then read what the queue has written. */
     if (queue && !job.captured && is_due_on_return(pool, queue)) KIT_TRY(timeline_wait(queue));
     KIT_TRY(kit_queue_before_free(queue));
-    KIT_TRY(UNDER_LOCK(pool->depot, try_in_place(&job)));
+    KIT_TRY(try_to_stay(&job));
     return job.in_place ? MC_OK : move(&job, ptr);
 }
 

@@ -14,6 +14,7 @@
 
 /* An eviction takes microseconds, which this many turns with the mutex have paid for. */
 enum { RESIDENT_STREAK = 1024, EVICTION_YIELDS = 100 };
+enum { FIRST_PAUSE_NANOSECONDS = 2000, LAST_PAUSE_NANOSECONDS = 16000 };
 
 /* Oldest first, and only appended to, under kit_lock. */
 static pool_depot *depots, **depots_end = &depots;
@@ -55,9 +56,21 @@ static void evict(pool_depot *depot, const pool_thread *resident)
             usleep(100);
 }
 
+/* Sleeping costs both sides more than a turn takes, and so does moving the pools' records between
+ * cores. While a waiter keeps away, the holder has many turns with those in its own cache. */
+static void lock_patiently(pthread_mutex_t *mutex)
+{
+    for (int64_t pause = FIRST_PAUSE_NANOSECONDS; pause <= LAST_PAUSE_NANOSECONDS; pause *= 2) {
+        if (pthread_mutex_trylock(mutex) == 0) return;
+        for (int64_t end = nanoseconds() + pause; nanoseconds() < end;)
+            ;
+    }
+    pthread_mutex_lock(mutex);
+}
+
 void depot_take_mutex(pool_depot *depot)
 {
-    pthread_mutex_lock(&depot->mutex);
+    lock_patiently(&depot->mutex);
     pool_thread *resident = LOAD(depot->resident);
     if (resident && resident != this_thread) evict(depot, resident);
     STORE(depot->locker, &this_thread);

@@ -29,14 +29,6 @@ mc_status extent_restock(mc_pool *pool)
     return MC_OK;
 }
 
-void lane_start(pool_lane *lane, mc_pool *pool, mc_queue *queue)
-{
-    lane->pool = pool;
-    lane->queue = queue;
-    for (pool_arena arena = 0; arena < ARENA_COUNT; arena++)
-        fit_start(&lane->extents[arena]);
-}
-
 void extent_free_records(mc_pool *pool)
 {
     while (pool->extent_batches) {
@@ -217,7 +209,8 @@ pool_extent *extent_take_plainly(pool_lane *lane, size_t size)
     if (UNLIKELY(!extent || !lane->pool->spare_count ||
                  extent->start + size > extent->region->solid_end))
         return NULL;
-    bool may_be_spared = extent_fills_region(extent) & (extent->size > SPARING_FACTOR * size);
+    bool may_be_spared =
+        extent_fills_region(extent) & ((extent->size > SPARING_FACTOR * size) | !lane->pool->roomy);
     bool needs_anchor = lane->pool->anchored && !extent->region->home;
     return UNLIKELY(may_be_spared || needs_anchor)
                ? NULL

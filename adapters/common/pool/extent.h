@@ -7,7 +7,7 @@
 /* The most records that one allocation takes: a new extent, and what is left on both its sides. */
 enum { EXTENTS_PER_REQUEST = 3 };
 
-/* An idle chunk is never passed over for a request that is this part of it, or more. */
+/* In a roomy pool, an idle chunk is passed over only for less than this part of it. */
 enum { SPARING_FACTOR = 3 };
 
 mc_status extent_restock(mc_pool *pool);
@@ -19,9 +19,6 @@ static inline mc_status extent_stock(mc_pool *pool)
 }
 
 void extent_free_records(mc_pool *pool);
-
-/* Sets up a zeroed lane. */
-void lane_start(pool_lane *lane, mc_pool *pool, mc_queue *queue);
 
 /* Adds `size` bytes to the end of a region's extents, as an unused one. */
 pool_extent *extent_append(pool_region *region, size_t size);

@@ -31,12 +31,6 @@ static inline unsigned fit_bin_before(size_t size, const pool_extent *after)
     return UNLIKELY(after->is_frontier) ? FIT_LAST_BIN : fit_bin(size);
 }
 
-static inline void fit_start(fit_index *index)
-{
-    for (fit_link *bin = index->bins; bin < index->bins + FIT_BINS; bin++)
-        *bin = (fit_link){bin, bin};
-}
-
 static inline pool_extent *fit_extent(const fit_link *link)
 {
     return (pool_extent *)((char *)link - offsetof(pool_extent, in_bin));
@@ -45,6 +39,7 @@ static inline pool_extent *fit_extent(const fit_link *link)
 static inline void fit_add(fit_index *index, pool_extent *extent, unsigned bin)
 {
     fit_link *head = &index->bins[bin], *last = head->previous;
+    if (UNLIKELY(!last)) last = head; /* bins start as zeros, which need not even be touched */
     index->occupied[bin / 64] |= (uint64_t)1 << bin % 64;
     extent->bin = bin;
     extent->in_bin = (fit_link){head, last};

@@ -38,7 +38,7 @@ OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *on
 }
 
 /* The usual case of a large block comes first: no hold, and a lane that is at hand. */
-static inline mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+ALWAYS_INLINE mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
                                     uint64_t capture, void *ptr)
 {
     pool_extent *extent = hash_find(&depot->extents, (uintptr_t)ptr);
@@ -72,15 +72,16 @@ static inline bool give_to(pool_cache *cache, const pool_thread *self, pool_slab
     return true;
 }
 
-/* The fast path: this thread's own slot, with the pool and queue of its last call. */
-static inline bool give_to_current_cache(mc_queue *queue, uintptr_t address)
+/* The fast path: this thread's own slot, of the pool of its last call on the queue. */
+static inline bool give_to_current_cache(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+                                         uintptr_t address)
 {
     pool_thread *self = this_thread;
-    pool_cache *cache = self->cache;
+    pool_cache *cache = *cache_seat(self, queue);
     thread_enter(self);
-    pool_slab *slab = LIKELY(cache_is_open_for(cache, LOAD(queue->cache_key)))
-                          ? slab_guess(queue->depot, address)
-                          : NULL;
+    bool serves = LIKELY(cache_is_open_for(cache, cache_quick_key(depot, queue))) &&
+                  (!only || LIKELY(cache->pool == only));
+    pool_slab *slab = serves ? slab_guess(depot, address) : NULL;
     bool given = LIKELY(slab) && give_to(cache, self, slab, address, false);
     thread_leave(self);
     return given;
@@ -90,12 +91,11 @@ OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only
                                           uintptr_t address)
 {
     pool_thread *self = this_thread;
-    const void *key = cache_key(depot, queue);
-    if (!key || !thread_has_record()) return false;
+    if (!thread_has_record()) return false;
     thread_enter(self);
     pool_slab *slab = slab_guess(depot, address);
     pool_cache *cache =
-        slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, key) : NULL;
+        slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, queue) : NULL;
     bool given = cache && give_to(cache, self, slab, address, true);
     thread_leave(self);
     if (LOAD(self->privilege) == NO_STAMP && ++self->swaps % SWAPS_PER_STAMP == 0)
@@ -103,7 +103,7 @@ OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only
     return given;
 }
 
-static inline mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc_queue *queue,
+ALWAYS_INLINE mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc_queue *queue,
                                       void *ptr)
 {
     if (!ptr) return MC_OK;
@@ -119,6 +119,7 @@ mc_status pool_free(pool_depot *depot, const mc_pool *only, mc_queue *queue, voi
 {
     if (ptr && !queue && !depot->device->description.synchronous)
         KIT_TRY(kit_wait_for_memory_users(depot->device));
+    if (give_to_current_cache(depot, only, queue, (uintptr_t)ptr)) return MC_OK;
     return free_anywhere(depot, only, queue, ptr);
 }
 
@@ -129,12 +130,20 @@ OUT_OF_LINE static mc_status free_slowly(mc_queue *queue, void *ptr)
 
 mc_status kit_free(mc_queue *queue, void *ptr)
 {
-    return give_to_current_cache(queue, (uintptr_t)ptr) ? MC_OK : free_slowly(queue, ptr);
+    if (give_to_current_cache(queue->depot, NULL, queue, (uintptr_t)ptr)) return MC_OK;
+    return free_slowly(queue, ptr);
+}
+
+OUT_OF_LINE static mc_status pool_free_slowly(mc_pool *pool, void *ptr)
+{
+    return kit_finish(pool_free(pool->depot, pool, NULL, ptr), "mc_pool_free(%p)", ptr);
 }
 
 mc_status kit_pool_free(mc_pool *pool, void *ptr)
 {
-    return kit_finish(pool_free(pool->depot, pool, NULL, ptr), "mc_pool_free(%p)", ptr);
+    if (pool->synchronous && give_to_current_cache(pool->depot, pool, NULL, (uintptr_t)ptr))
+        return MC_OK;
+    return pool_free_slowly(pool, ptr);
 }
 
 static mc_status use_on(mc_queue *queue, uint64_t capture, const void *ptr)
@@ -147,7 +156,10 @@ static mc_status use_on(mc_queue *queue, uint64_t capture, const void *ptr)
 
 mc_status kit_use_on(mc_queue *queue, const void *ptr)
 {
-    if (!ptr) return MC_OK;
+    pool_sighting seen;
+    if (!ptr || (block_sight(queue->depot, ptr, &seen) && seen.pool->synchronous &&
+                 queue->guest.role == QUEUE_OWNED))
+        return MC_OK;
     uint64_t capture = kit_queue_capture_id(queue);
     return kit_finish(UNDER_LOCK(queue->depot, use_on(queue, capture, ptr)), "mc_use_on(%p)", ptr);
 }

@@ -78,7 +78,7 @@ void pool_start(mc_pool *pool, pool_depot *depot, const mc_pool_options *options
     pool->marked =
         device->host_memory && device->synchronous && !never_marked && checker_is_present();
     pool->threshold = UINT64_MAX;
-    lane_start(&pool->clean, pool, NULL);
+    pool->clean.pool = pool;
     for (pool_extent *nobody = pool->nobody; nobody < pool->nobody + 2; nobody++)
         nobody->in_bin = (fit_link){&nobody->in_bin, &nobody->in_bin};
     pool_set_limit(pool, UINT64_MAX);

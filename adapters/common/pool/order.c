@@ -10,12 +10,17 @@
 
 /* Lanes */
 
+/* It would be on both lists, so the end of the shorter ends the search. */
 static pool_lane *existing_lane(mc_pool *pool, mc_queue *queue)
 {
-    pool_lane *lane = LIST_FIRST(&queue->timeline.lanes);
-    while (lane && lane->pool != pool)
-        lane = LIST_NEXT(lane, in_queue);
-    return lane;
+    pool_lane *of_queue = LIST_FIRST(&queue->timeline.lanes), *of_pool = LIST_FIRST(&pool->lanes);
+    while (of_queue && of_pool) {
+        if (of_queue->pool == pool) return of_queue;
+        if (of_pool->queue == queue) return of_pool;
+        of_queue = LIST_NEXT(of_queue, in_queue);
+        of_pool = LIST_NEXT(of_pool, in_pool);
+    }
+    return NULL;
 }
 
 pool_lane *lane_find(mc_pool *pool, mc_queue *queue)
@@ -25,7 +30,8 @@ pool_lane *lane_find(mc_pool *pool, mc_queue *queue)
         LIST_REMOVE(lane, in_queue);
     } else {
         if (!(lane = calloc(1, sizeof *lane))) return NULL;
-        lane_start(lane, pool, queue);
+        lane->pool = pool;
+        lane->queue = queue;
         LIST_INSERT_HEAD(&pool->lanes, lane, in_pool);
     }
     LIST_INSERT_HEAD(&queue->timeline.lanes, lane, in_queue);
@@ -162,9 +168,9 @@ void order_settle(mc_queue *queue, mc_pool *pool)
 {
     uint64_t finished = atomic_load(&queue->timeline.finished);
     settle_blocks(queue, finished);
-    pool_lane *lane;
-    LIST_FOREACH (lane, &queue->timeline.lanes, in_queue)
-        if ((!pool || lane->pool == pool) && lane->settled != finished) {
+    for (pool_lane *lane = pool ? existing_lane(pool, queue) : LIST_FIRST(&queue->timeline.lanes);
+         lane; lane = pool ? NULL : LIST_NEXT(lane, in_queue))
+        if (lane->settled != finished) {
             move_up_to(finished, lane, &lane->pool->clean);
             lane->settled = finished;
         }
@@ -194,6 +200,7 @@ void kit_pools_add_queue(mc_queue *queue)
     if (queue->device->description.synchronous) return;
     depot_lock(depot);
     TAILQ_INSERT_TAIL(&depot->queues, queue, timeline.link);
+    queue->cache_seat = 1 + depot->queues_seated++ % (CACHE_SEATS - 1);
     depot_unlock(depot);
 }
 

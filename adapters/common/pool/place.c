@@ -1,7 +1,6 @@
 #include "place.h"
 
 #include <sched.h>
-#include <time.h>
 
 #include "depot.h"
 #include "extent.h"
@@ -16,26 +15,24 @@
 /* How far beyond one and a half times that peak it keeps chunks that are too small. */
 #define OUTGROWN_BYTES (4 * MIB)
 
-enum { MOST_POLLS = 4, PATIENCE_MICROSECONDS = 500, FEWEST_TRIES = 8 };
-
-static uint64_t expected_peak(const pool_request *request)
-{
-    int64_t live = request->pool->live_bytes + (int64_t)request->size;
-    return live > request->pool->peak_live_bytes ? live : request->pool->peak_live_bytes;
-}
+enum { MOST_POLLS = 4, MOST_VISITS = 256, PATIENCE_NANOSECONDS = 500000, FEWEST_TRIES = 8 };
 
 /* Other queues' memory */
 
+static void send_to_the_back(mc_queue *queue)
+{
+    TAILQ_REMOVE(&queue->depot->queues, queue, timeline.link);
+    TAILQ_INSERT_TAIL(&queue->depot->queues, queue, timeline.link);
+}
+
 static bool reuse_finished_on(mc_queue *queue, pool_request *request, unsigned *polls_left)
 {
-    pool_depot *depot = queue->depot;
     bool is_own = queue == request->lane->queue;
     if (!order_has_pending(queue, is_own ? NULL : request->pool)) return false;
     if (*polls_left && timeline_is_behind(queue)) {
         --*polls_left;
         timeline_poll(queue);
-        TAILQ_REMOVE(&depot->queues, queue, timeline.link);
-        TAILQ_INSERT_TAIL(&depot->queues, queue, timeline.link);
+        send_to_the_back(queue);
     }
     if (is_own)
         order_settle_blocks(queue);
@@ -44,7 +41,8 @@ static bool reuse_finished_on(mc_queue *queue, pool_request *request, unsigned *
     return request_reuse(request);
 }
 
-/* It asks the driver about a few queues only. Those go to the back, so all get their turn. */
+/* It asks the driver about a few queues only, and looks at no more than some hundred. Those go to
+ * the back, so all get their turn. */
 static bool reuse_finished(pool_request *request)
 {
     pool_depot *depot = request->pool->depot;
@@ -52,20 +50,17 @@ static bool reuse_finished(pool_request *request)
         hold_settle_graphs(depot);
         if (request_reuse(request)) return true;
     }
-    unsigned polls_left = MOST_POLLS;
+    unsigned polls_left = MOST_POLLS, visits = 0;
     const mc_queue *last = TAILQ_LAST(&depot->queues, queue_list);
     for (mc_queue *queue = TAILQ_FIRST(&depot->queues), *next; queue; queue = next) {
         next = queue == last ? NULL : TAILQ_NEXT(queue, timeline.link);
         if (reuse_finished_on(queue, request, &polls_left)) return true;
+        if (++visits < MOST_VISITS) continue;
+        while (next && TAILQ_FIRST(&depot->queues) != next)
+            send_to_the_back(TAILQ_FIRST(&depot->queues));
+        break;
     }
     return false;
-}
-
-static int64_t microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
 /* Even on an idle queue a marker takes a moment, and pinning new memory takes longer than that.
@@ -74,8 +69,8 @@ static bool reuse_shortly(pool_request *request)
 {
     mc_pool *pool = request->pool;
     if (pool->ordered || pool->waiting_bytes < request->block_size) return false;
-    int64_t end = microseconds() + PATIENCE_MICROSECONDS;
-    for (unsigned tries = 0; tries < FEWEST_TRIES || microseconds() < end; tries++) {
+    int64_t end = nanoseconds() + PATIENCE_NANOSECONDS;
+    for (unsigned tries = 0; tries < FEWEST_TRIES || nanoseconds() < end; tries++) {
         depot_unlock(pool->depot);
         sched_yield();
         depot_lock(pool->depot);
@@ -103,7 +98,7 @@ static bool reuse_unfinished(pool_request *request)
 {
     mc_pool *pool = request->pool;
     if (pool->synchronous || pool->reserved_bytes - pool->graph_bytes + request->size <=
-                                 2 * expected_peak(request) + OVERLAP_BYTES)
+                                 2 * request_peak(request) + OVERLAP_BYTES)
         return false;
     bool can_borrow = request->lane->queue != NULL;
     if (can_borrow && borrow(request)) return true;
@@ -153,7 +148,7 @@ static pool_extent *outgrown_extent(const pool_request *request, const pool_regi
 static void release_outgrown(const pool_request *request)
 {
     mc_pool *pool = request->pool;
-    uint64_t budget = expected_peak(request) / 2 * 3 + OUTGROWN_BYTES;
+    uint64_t budget = request_peak(request) / 2 * 3 + OUTGROWN_BYTES;
     if (pool->fixed || pool->arena_bytes[request->arena] + request->size <= budget) return;
     pool_region *region;
     LIST_FOREACH (region, &pool->regions, link) {

@@ -70,21 +70,33 @@ mc_status kit_pool_set(mc_pool *pool, mc_pool_key key, uint64_t value)
                       "mc_pool_set(key=%d, value=%" PRIu64 ")", key, value);
 }
 
+static mc_status inform(mc_device *device, pool_sighting seen, mc_block_info *info)
+{
+    *info = (mc_block_info){seen.pool, device, seen.pool->spec.kind, seen.start, seen.size};
+    return MC_OK;
+}
+
 static mc_status describe(mc_device *device, const void *ptr, mc_block_info *info)
 {
     KIT_REQUIRE(info);
     pool_block block;
     KIT_TRY(block_around(device->depot, ptr, &block));
-    mc_pool *pool = block_pool(&block);
-    *info = (mc_block_info){pool, device, pool->spec.kind, (void *)block_start(&block),
-                            block_usable_size(&block)};
-    return MC_OK;
+    pool_sighting seen = {block_pool(&block), (void *)block_start(&block),
+                          block_usable_size(&block)};
+    return inform(device, seen, info);
+}
+
+OUT_OF_LINE static mc_status query_slowly(mc_device *device, const void *ptr, mc_block_info *info)
+{
+    return kit_finish(UNDER_LOCK(device->depot, describe(device, ptr, info)), "mc_block_query(%p)",
+                      ptr);
 }
 
 mc_status kit_block_query(mc_device *device, const void *ptr, mc_block_info *info)
 {
-    return kit_finish(UNDER_LOCK(device->depot, describe(device, ptr, info)), "mc_block_query(%p)",
-                      ptr);
+    pool_sighting seen;
+    if (info && block_sight(device->depot, ptr, &seen)) return inform(device, seen, info);
+    return query_slowly(device, ptr, info);
 }
 
 static mc_status measure(pool_depot *depot, const void *ptr, size_t *size)
@@ -98,8 +110,16 @@ static mc_status measure(pool_depot *depot, const void *ptr, size_t *size)
     return MC_OK;
 }
 
+OUT_OF_LINE static mc_status measure_slowly(pool_depot *depot, const void *ptr, size_t *size)
+{
+    return kit_finish(UNDER_LOCK(depot, measure(depot, ptr, size)), "mc_usable_size(%p)", ptr);
+}
+
 mc_status kit_usable_size(mc_device *device, const void *ptr, size_t *size)
 {
-    return kit_finish(UNDER_LOCK(device->depot, measure(device->depot, ptr, size)),
-                      "mc_usable_size(%p)", ptr);
+    pool_sighting seen;
+    if (!size || !block_sight(device->depot, ptr, &seen) || seen.start != ptr)
+        return measure_slowly(device->depot, ptr, size);
+    *size = seen.size;
+    return MC_OK;
 }

@@ -74,14 +74,22 @@ size_t request_usual_chunk(const pool_request *request)
     return smaller(size, pool->depot->device->description.max_allocation_bytes / 2);
 }
 
+/* A tiny pool that is filling up can spare no chunk's rest, which one small block could pin. */
+static bool is_cramped(const pool_request *request)
+{
+    return !request->pool->roomy && request_peak(request) > request->pool->limit / 2;
+}
+
 /* A few small blocks would keep a huge idle chunk from ever going back to the driver. Many are
  * better placed in it than beside it; under a limit, where more is at stake, it takes more. */
 static bool should_spare(const pool_request *request, const pool_extent *extent)
 {
     const mc_pool *pool = request->pool;
+    if (extent->region->mapped || pool->prepaid) return false;
+    if (is_cramped(request))
+        return extent->size > larger(request_usual_chunk(request), request->size);
     size_t few_bytes = extent->size / (pool->limit == UINT64_MAX ? 8 : SPARING_FACTOR);
-    return !extent->region->mapped && !pool->prepaid &&
-           few_bytes > larger(request->size, pool->spared_bytes) &&
+    return few_bytes > larger(request->size, pool->spared_bytes) &&
            extent->size / 2 > request_usual_chunk(request);
 }
 

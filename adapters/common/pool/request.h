@@ -21,6 +21,13 @@ typedef struct {
     pool_slab *slab;
 } pool_request;
 
+/* The pool's peak of live bytes once the request is served. */
+static inline uint64_t request_peak(const pool_request *request)
+{
+    int64_t live = request->pool->live_bytes + (int64_t)request->size;
+    return live > request->pool->peak_live_bytes ? live : request->pool->peak_live_bytes;
+}
+
 /* Serves it with this part of a free extent, mapping the pages that are missing. */
 mc_status request_take(pool_request *request, pool_extent *extent, uintptr_t start);
 

@@ -104,6 +104,7 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
         slab->slots[i].address = i < count ? extent->start + (size_t)i * size : 0;
         atomic_init(&slab->slots[i].state, i + 1 < count ? (uintptr_t)&slab->slots[i + 1] : 0);
     }
+    lane->pool->slab_bytes += extent->size;
     extent->use = EXTENT_SLAB;
     extent->slab = slab;
     hash_add(&lane->pool->depot->extents, &extent->entry);
@@ -144,6 +145,7 @@ static void retire(pool_slab *slab)
     pool_depot *depot = slab->pool->depot;
     for (unsigned i = 0; i < map_entry_count(slab); i++)
         if (LOAD(*map_entry(slab, i)) == slab) atomic_store(map_entry(slab, i), NULL);
+    slab->pool->slab_bytes -= slab->extent->size;
     hash_remove(&depot->extents, &slab->extent->entry);
     extent_release(slab->extent, slab->lane);
     delist(slab);

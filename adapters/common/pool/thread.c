@@ -3,13 +3,22 @@
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define IS_ONLY_THREAD __libc_single_threaded
+#else
+#define IS_ONLY_THREAD false
+#endif
 
 #include "cache.h"
 #include "lock.h"
 
-static pool_thread newcomer = {.cache = &closed_cache}, departed = {.cache = &closed_cache};
+static pool_thread newcomer = {.seats = {[0 ... CACHE_SEATS - 1] = &closed_cache}};
+static pool_thread departed = {.seats = {[0 ... CACHE_SEATS - 1] = &closed_cache}};
 _Thread_local pool_thread *this_thread = &newcomer;
 
 static _Atomic(pool_thread *) records; /* only grows; a store publishes the new record */
@@ -34,11 +43,23 @@ static bool membarrier(int command)
     return syscall(SYS_membarrier, command, 0, 0) == 0;
 }
 
+/* Among several threads, registering takes Linux some milliseconds. Many such processes never need
+ * a fence, so there the first one does it. */
+static bool find_membarrier(void)
+{
+    if (IS_ONLY_THREAD) return membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
+    return commands > 0 && commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED;
+}
+
 void threads_fence(void)
 {
-    /* Once registered, it fails only if a sandbox has closed in since. Stores then still leave a
-     * core's buffer within microseconds. */
-    if (has_membarrier && !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) usleep(1000);
+    if (!has_membarrier || membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) return;
+    /* These fail only if a sandbox has closed in since the start. Stores then still leave a core's
+     * buffer within microseconds. */
+    if (!membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) ||
+        !membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED))
+        usleep(1000);
 }
 
 static void await(const pool_thread *thread)
@@ -117,7 +138,7 @@ bool thread_attach(void)
     kit_unlock();
     if (!self) return false;
 
-    self->cache = &closed_cache;
+    memcpy(self->seats, newcomer.seats, sizeof self->seats);
     take_next_stamp(self);
     hash_start(&self->caches);
     atomic_fetch_add(&attached_count, 1);
@@ -131,7 +152,7 @@ mc_status threads_start(void)
 {
     static bool started;
     if (started) return MC_OK;
-    has_membarrier = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+    has_membarrier = find_membarrier();
     if (!has_membarrier) kit_log(MC_LOG_INFO, "there is no membarrier; pools use fences instead");
     started = pthread_key_create(&exit_key, detach) == 0;
     if (started) return MC_OK;

@@ -13,25 +13,25 @@
 
 #include "types.h"
 
-enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1, SWAPS_PER_STAMP = 1 << 14 };
+enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1, SWAPS_PER_STAMP = 1 << 14, CACHE_SEATS = 32 };
 
 /* Records are reused and never freed, so a stamp always leads to one. */
 typedef struct pool_thread {
     _Alignas(THREAD_ALIGNMENT) atomic_bool busy;
-    bool fenced;                  /* there is no membarrier, so raising `busy` needs a fence */
-    pool_cache *cache;            /* the one used last; never NULL */
-    uintptr_t stamp;              /* this record's address | generation * 2 | 1 */
-    _Atomic uintptr_t privilege;  /* the stamp, or NO_STAMP once a revocation has begun */
-    _Atomic(pool_depot *) inside; /* as its resident */
-    unsigned swaps;               /* frees made without the privilege */
-    unsigned shard;               /* of the slab lists */
+    bool fenced;                    /* there is no membarrier, so raising `busy` needs a fence */
+    uintptr_t stamp;                /* this record's address | generation * 2 | 1 */
+    _Atomic uintptr_t privilege;    /* the stamp, or NO_STAMP once a revocation has begun */
+    _Atomic(pool_depot *) inside;   /* as its resident */
+    unsigned swaps;                 /* frees made without the privilege */
+    unsigned shard;                 /* of the slab lists */
+    pool_cache *seats[CACHE_SEATS]; /* the one used last with each seat's queues; never NULL */
 
     _Alignas(THREAD_ALIGNMENT) _Atomic uintptr_t exclusive; /* the stamp, until that has ended */
     struct pool_thread *next, *next_unused;
     hash_table caches; /* the thread's own */
 } pool_thread;
 
-/* A thread with no record of its own points at one whose cache is always closed. */
+/* A thread with no record of its own points at one whose caches are always closed. */
 extern _Thread_local pool_thread *this_thread __attribute__((tls_model("initial-exec")));
 
 mc_status threads_start(void);

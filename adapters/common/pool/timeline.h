@@ -32,6 +32,7 @@ typedef struct {
     TAILQ_HEAD(, pool_claim) uses;   /* on live blocks */
     TAILQ_HEAD(, pool_claim) claims; /* on freed blocks, oldest first */
     LIST_HEAD(, pool_lane) lanes;
+    LIST_HEAD(, pool_cache) caches;
     TAILQ_ENTRY(mc_queue) link;
 } kit_timeline;
 

@@ -13,6 +13,7 @@
 #define KIT_POOL_TYPES_H
 
 #include <pthread.h>
+#include <time.h>
 
 #include "hash.h"
 #include "memory/spans.h"
@@ -26,6 +27,7 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define OUT_OF_LINE __attribute__((noinline))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* For atomics that order nothing. */
 #define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
@@ -172,6 +174,7 @@ struct mc_pool {
     uint64_t waiting_bytes; /* freed, but in no lane until a queue has caught up */
     uint64_t graph_bytes;   /* freed, but still a graph's */
     uint64_t spared_bytes;  /* in chunks that were added so as not to split a huge idle one */
+    uint64_t slab_bytes, slabs_denied;
 
     mc_out_of_memory_callback *on_out_of_memory;
     void *callback_data;
@@ -207,6 +210,7 @@ struct pool_depot {
 
     LIST_HEAD(, mc_pool) pools;
     TAILQ_HEAD(queue_list, mc_queue) queues; /* none on a synchronous device */
+    unsigned queues_seated;
     LIST_HEAD(, pool_graph) graphs;
     LIST_HEAD(, callback_frame) callbacks;
     LIST_HEAD(, pool_slab) retired_slabs;
@@ -216,6 +220,13 @@ struct pool_depot {
 
     _Atomic(pool_slab *) slab_map[SLAB_MAP_SIZE]; /* see slab.h */
 };
+
+static inline int64_t nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
 
 static inline uintptr_t round_up(uintptr_t value, size_t power_of_two)
 {
