@@ -49,7 +49,8 @@ static const char *flaw_of(const kit_declared_parameter *parameter)
     if (!parameter->name) return "must be a type and then a name";
     if (parameter->type.class == TYPE_UNKNOWN)
         return "must be a pointer, an mc_heap_ref, an integer, a float or a double, and any "
-               "typedef or macro for that must be in the source itself or in the options";
+               "typedef or macro for that must be in the source itself or in the options; pass a "
+               "structure by pointer";
     if (parameter->type.class == TYPE_LOCAL_POINTER)
         return "points to local storage, which must be declared in the kernel";
     if (parameter->type.class == TYPE_BOOL &&
