@@ -1,9 +1,11 @@
 #include "numbering.h"
 
+#include <sys/mman.h>
+
 #include "check.h"
 #include "graph.h"
 
-enum { FIRST_CAPACITY = 1024, LOOK_AHEAD = 16 };
+enum { FIRST_CAPACITY = 1024, LOOK_AHEAD = 16, HUGE_PAGE = 2 << 20 };
 
 typedef struct numbered_id {
     uint64_t id;
@@ -26,13 +28,22 @@ static numbered_id *find(const numbering *known, uint64_t id)
     return &known->entries[slot];
 }
 
+/* Scattered accesses are much faster on huge pages, where the system grants them. */
+static numbered_id *allocate_table(size_t size)
+{
+    char *table = allocate_zeroed(size, 1);
+    size_t lead = -(uintptr_t)table % HUGE_PAGE;
+    if (size > lead) (void)madvise(table + lead, size - lead, MADV_HUGEPAGE);
+    return (numbered_id *)table;
+}
+
 static void grow(numbering *known)
 {
     numbering old = *known;
     if (old.count == MAX_VERTICES)
         errx(EXIT_FAILURE, "a graph must have fewer than %u vertices", MAX_VERTICES);
     known->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    known->entries = allocate_zeroed(known->capacity, sizeof(numbered_id));
+    known->entries = allocate_table(known->capacity * sizeof(numbered_id));
     for (size_t slot = 0; slot < old.capacity; slot++)
         if (old.entries[slot].used) *find(known, old.entries[slot].id) = old.entries[slot];
     free(old.entries);

@@ -116,7 +116,7 @@ static bool is_comment_line(const char *line)
     static const char *const errors[] = {"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
                                          "#NAME?", "#NUM!", "#NULL!",  "#SPILL!"};
     line = skip_blanks(line, ' ');
-    for (size_t i = 0; i < sizeof errors / sizeof *errors; i++)
+    for (size_t i = 0; *line == '#' && i < sizeof errors / sizeof *errors; i++)
         if (starts_with(line, errors[i])) return false;
     return is_comment(*line);
 }
