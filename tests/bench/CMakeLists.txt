@@ -22,9 +22,8 @@ endif()
 # mc_add_bench_test(NAME BENCHMARK [OPERAND...]) checks a benchmark's results, never its times.
 function(mc_add_bench_test name benchmark)
   if(TARGET mc_adapter_native_cpu)
-    add_test(NAME bench.${name} COMMAND bench_${benchmark} --quick ${ARGN})
-    set_tests_properties(bench.${name} PROPERTIES
-      ENVIRONMENT "${MC_TEST_ENVIRONMENT};MC_ADAPTERS=native_cpu" TIMEOUT 120)
+    mc_add_test(bench.${name} COMMAND bench_${benchmark} --quick ${ARGN}
+      ENVIRONMENT ${MC_ON_native_cpu})
   endif()
 endfunction()
 
@@ -35,8 +34,31 @@ function(mc_add_bench name)
 endfunction()
 
 mc_add_bench(pool pool.c)
+mc_add_bench(calls calls.c calls_ours.c)
 mc_add_bench(scaling scaling.c)
+
 mc_add_bench(queue queue.c)
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  target_link_libraries(bench_queue PRIVATE OpenMP::OpenMP_C)
+endif()
+mc_add_bench(builds builds.c)
+if(TARGET mc_adapter_opencl)
+  find_package(OpenCL REQUIRED)
+  add_library(bench_opencl STATIC queue_opencl.c)
+  target_link_libraries(bench_opencl PRIVATE OpenCL::OpenCL)
+else()
+  add_library(bench_opencl STATIC queue_no_opencl.c)
+endif()
+target_link_libraries(bench_opencl PRIVATE mc_bench)
+target_link_libraries(bench_queue PRIVATE bench_opencl)
+target_link_libraries(bench_builds PRIVATE bench_opencl)
+
+if(CMAKE_CXX_COMPILER AND NOT MC_SANITIZE)
+  mc_add_bench(containers containers.cpp)
+  target_compile_options(bench_containers PRIVATE -std=gnu++17) # clang-tidy's default is older
+endif()
+
 mc_add_bench(heap heap.c heap_device.c heap_host.c heap_inspect.c)
 mc_embed(bench_heap heap_kernels heap_kernels.h FLATTEN)
 

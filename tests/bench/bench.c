@@ -116,6 +116,21 @@ double bench_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+static uint64_t (*count_calls)(const char *function);
+
+bool bench_counts_calls(void)
+{
+    if (count_calls || strcmp(mc_device_adapter(bench_device()), "cuda") != 0) return count_calls;
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (driver) count_calls = (uint64_t(*)(const char *))dlsym(driver, "mc_doubles_calls");
+    return count_calls;
+}
+
+double bench_meter(void)
+{
+    return bench_counts_calls() ? (double)count_calls(NULL) : bench_seconds() * 1e9;
+}
+
 /* SplitMix64. */
 uint64_t bench_random(uint64_t *state)
 {
@@ -158,6 +173,14 @@ void bench_compare(size_t count, bench_sample *sample, void *data, double *media
     for (size_t i = 0; i < count; i++)
         medians[i] = median(costs + i * total + warm_ups, rounds);
     free(costs);
+}
+
+bench_table bench_metered_table(const char *const *columns, size_t count)
+{
+    bool calls = bench_counts_calls();
+    return (bench_table){.title = calls ? "Driver calls per step" : "Nanoseconds per step",
+                         .columns = columns,
+                         .column_count = calls ? 1 : count};
 }
 
 static void print_heading(const bench_table *table)
@@ -227,9 +250,9 @@ void bench_table_end(const bench_table *table)
     putchar('\n');
 }
 
-const bench_mimalloc_calls *bench_mimalloc(void)
+const bench_malloc_calls *bench_mimalloc(void)
 {
-    static bench_mimalloc_calls calls;
+    static bench_malloc_calls calls;
     static bool tried;
     if (!tried) {
         tried = true;
@@ -241,7 +264,12 @@ const bench_mimalloc_calls *bench_mimalloc(void)
         calls.malloc = (void *(*)(size_t))dlsym(library, "mi_malloc");
         calls.free = (void (*)(void *))dlsym(library, "mi_free");
         calls.collect = (void (*)(bool))dlsym(library, "mi_collect");
-        BENCH_CHECK(calls.malloc && calls.free && calls.collect);
+        calls.aligned_alloc = (void *(*)(size_t, size_t))dlsym(library, "mi_aligned_alloc");
+        calls.calloc = (void *(*)(size_t, size_t))dlsym(library, "mi_calloc");
+        calls.realloc = (void *(*)(void *, size_t))dlsym(library, "mi_realloc");
+        calls.usable_size = (size_t(*)(void *))dlsym(library, "mi_usable_size");
+        BENCH_CHECK(calls.malloc && calls.free && calls.collect && calls.aligned_alloc &&
+                    calls.calloc && calls.realloc && calls.usable_size);
     }
     return calls.malloc ? &calls : NULL;
 }

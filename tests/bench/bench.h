@@ -36,6 +36,11 @@ mc_device *bench_device(void);
 
 double bench_seconds(void);
 
+/* The simulated CUDA driver's speed means nothing. So on that device this counts the driver's
+ * calls, and on others nanoseconds. */
+double bench_meter(void);
+bool bench_counts_calls(void);
+
 /* `state` starts as any seed. */
 uint64_t bench_random(uint64_t *state);
 uint64_t bench_log_uniform(uint64_t *state, uint64_t least, uint64_t most);
@@ -59,6 +64,9 @@ typedef struct {
     double log_ratio_sums[BENCH_MAX_COLUMNS];
 } bench_table;
 
+/* For steps of bench_meter. Where that counts calls, there is only the first column. */
+bench_table bench_metered_table(const char *const *columns, size_t count);
+
 /* The first row prints the heading too. NAN is a dash. */
 void bench_table_row(bench_table *table, const char *label, const double *costs);
 
@@ -68,15 +76,19 @@ void bench_table_compare(bench_table *table, const char *label, bench_sample *sa
 /* Prints each column's geometric mean of ratios. */
 void bench_table_end(const bench_table *table);
 
-/* mimalloc, loaded so that malloc stays the C library's. */
 typedef struct {
     void *(*malloc)(size_t size);
     void (*free)(void *ptr);
     void (*collect)(bool force);
-} bench_mimalloc_calls;
+    void *(*aligned_alloc)(size_t alignment, size_t size);
+    void *(*calloc)(size_t count, size_t size);
+    void *(*realloc)(void *ptr, size_t size);
+    size_t (*usable_size)(void *ptr);
+} bench_malloc_calls;
 
-/* NULL if it is not installed, which the first call says. */
-const bench_mimalloc_calls *bench_mimalloc(void);
+/* mimalloc, loaded so that malloc stays the C library's. NULL if it is not installed, which the
+ * first call says. */
+const bench_malloc_calls *bench_mimalloc(void);
 
 #ifdef __cplusplus
 }

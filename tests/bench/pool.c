@@ -5,7 +5,7 @@ int main(int argc, char **argv)
     int first =
         bench_start(argc, argv,
                     "Times the default pool beside other allocators: on the rows named same,\n"
-                    "small, threads, large and reserved, or else on the given traces.",
+                    "small, threads, large, contended and reserved, or else on the given traces.",
                     "[TRACE]...");
     bench_device();
     bench_contender contenders[BENCH_MAX_COLUMNS] = {bench_mc_pool};

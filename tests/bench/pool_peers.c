@@ -12,23 +12,23 @@ static void *open_mimalloc(const bench_contender *contender)
 
 static void close_mimalloc(void *calls)
 {
-    ((const bench_mimalloc_calls *)calls)->collect(true);
+    ((const bench_malloc_calls *)calls)->collect(true);
 }
 
 static void *allocate_mimalloc(void *calls, size_t size)
 {
-    return ((const bench_mimalloc_calls *)calls)->malloc(size);
+    return ((const bench_malloc_calls *)calls)->malloc(size);
 }
 
 static void release_mimalloc(void *calls, void *block)
 {
-    ((const bench_mimalloc_calls *)calls)->free(block);
+    ((const bench_malloc_calls *)calls)->free(block);
 }
 
 /* A local copy of the pointers stays in registers, which is no slower than linking. */
 static bool replay_mimalloc(void *state, const bench_step *steps, size_t count, void **slots)
 {
-    bench_mimalloc_calls calls = *(const bench_mimalloc_calls *)state;
+    bench_malloc_calls calls = *(const bench_malloc_calls *)state;
     return bench_replay(&calls, steps, count, slots, allocate_mimalloc, release_mimalloc);
 }
 

@@ -50,6 +50,8 @@ static const family families[] = {
     {"threads", "Small, two threads on one queue: ns per free and allocate, on each", SHAPES(small),
      SMALL_STEPS / 2, 2, false},
     {"large", "Large: ns per free and allocate", SHAPES(large), LARGE_STEPS, 1, false},
+    {"contended", "Large, two threads on one queue: ns per free and allocate, on each", large, 3,
+     LARGE_STEPS, 2, false},
     {"reserved", "Large: peak reserved over peak live bytes", SHAPES(large), FOOTPRINT_STEPS, 1,
      true},
 };

@@ -16,7 +16,7 @@ mc_add_test(loader.first_call COMMAND loader_first_call
 add_executable(bench_startup startup.c)
 target_compile_definitions(bench_startup PRIVATE
   ADAPTER="$<TARGET_SONAME_FILE:mc_adapter_native_cpu>")
-target_link_libraries(bench_startup PRIVATE mc::loader ${CMAKE_DL_LIBS})
+target_link_libraries(bench_startup PRIVATE mc::loader Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(bench_startup mc_adapter_native_cpu)
 
 # Sanitizers add to the libraries' needs, exports and size, and nothing to the headers.

@@ -1,6 +1,7 @@
-/* Times the first mc_device_default with MC_ADAPTERS=native_cpu beside a bare dlopen of that
- * adapter. Every sample is a fresh process, and the two kinds take turns. */
+/* Times a process's first calls with MC_ADAPTERS=native_cpu beside a bare dlopen of that adapter.
+ * Every sample is a fresh process, and the kinds take turns. */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,11 @@
 
 #include <mc/mc.h>
 
-enum { SAMPLES = 501 };
+enum { SAMPLES = 201 };
+enum { DLOPEN, DEVICE, THREADED, BLOCK, KIND_COUNT };
+
+static char *const kinds[KIND_COUNT] = {
+    "dlopen", "mc_device_default", "the same beside another thread", "a queue and a block too"};
 
 static double microseconds(void)
 {
@@ -20,14 +25,34 @@ static double microseconds(void)
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-/* Writes the time to stdout, as a double. */
-static bool take_sample(const char *kind)
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+static bool start_up(int kind)
 {
     mc_device *device;
-    bool bare = strcmp(kind, "dlopen") == 0;
+    mc_queue *queue;
+    void *block;
+    if (kind == DLOPEN) return dlopen(ADAPTER, RTLD_NOW) != NULL;
+    if (mc_device_default(&device) != MC_OK) return false;
+    return kind != BLOCK ||
+           (mc_queue_create(device, &queue) == MC_OK && mc_alloc(queue, 1, &block) == MC_OK);
+}
+
+/* Writes the time to stdout, as a double. */
+static bool take_sample(const char *name)
+{
+    int kind = DLOPEN;
+    pthread_t thread;
+    while (kind < BLOCK && strcmp(name, kinds[kind]) != 0)
+        kind++;
+    if (kind == THREADED && pthread_create(&thread, NULL, idle, NULL) != 0) return false;
     microseconds();
     double start = microseconds();
-    bool worked = bare ? dlopen(ADAPTER, RTLD_NOW) != NULL : mc_device_default(&device) == MC_OK;
+    bool worked = start_up(kind);
     double time = microseconds() - start;
     return worked && fwrite(&time, sizeof time, 1, stdout) == 1;
 }
@@ -61,17 +86,19 @@ int main(int argc, char **argv)
 {
     if (argc > 1) return !take_sample(argv[1]);
 
-    static double bare[SAMPLES], whole[SAMPLES];
+    static double times[KIND_COUNT][SAMPLES];
     int channel[2];
     bool worked = pipe(channel) == 0 && setenv("MC_ADAPTERS", "native_cpu", 1) == 0;
     for (int i = 0; worked && i < SAMPLES; i++)
-        worked = sample_in_child("dlopen", channel, &bare[i]) &&
-                 sample_in_child("first_call", channel, &whole[i]);
+        for (int kind = 0; worked && kind < KIND_COUNT; kind++)
+            worked = sample_in_child(kinds[kind], channel, &times[kind][i]);
     if (!worked) {
         fputs("A sample failed. mc-info tells whether the native CPU is usable.\n", stderr);
         return 1;
     }
-    printf("median of %d processes: dlopen %.0f us, first mc_device_default %.0f us, ratio %.2f\n",
-           SAMPLES, median(bare), median(whole), median(whole) / median(bare));
+    printf("Microseconds, the median of %d processes\n", SAMPLES);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        printf("%-32s %6.0f %6.2fx\n", kinds[kind], median(times[kind]),
+               median(times[kind]) / median(times[DLOPEN]));
     return 0;
 }
