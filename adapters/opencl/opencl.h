@@ -66,6 +66,7 @@ struct mc_context {
 
     pthread_mutex_t streams_lock;
     LIST_HEAD(, mc_stream) streams;
+    atomic_size_t launch_count; /* of all streams; lowering it publishes the launch's fault */
 };
 
 typedef struct opencl_launch {

@@ -10,6 +10,7 @@ static void drop_oldest_launch(mc_stream *stream)
     STAILQ_REMOVE_HEAD(&stream->launches, link);
     clReleaseEvent(launch->event);
     free(launch);
+    stream->context->launch_count--;
 }
 
 /* Under the stream's lock. Gives the oldest launch that is known to be unfinished, or NULL. */
@@ -52,6 +53,7 @@ void opencl_track_launch(mc_stream *stream, opencl_launch *launch)
     pthread_mutex_lock(&stream->lock);
     collect_launches(stream);
     STAILQ_INSERT_TAIL(&stream->launches, launch, link);
+    stream->context->launch_count++;
     pthread_mutex_unlock(&stream->lock);
 }
 
@@ -85,7 +87,7 @@ void opencl_await_launches(mc_context *context, uint64_t memory_version)
 mc_status opencl_check_wait(mc_context *context, cl_int code, const char *call)
 {
     KIT_TRY(opencl_check_work(context, code, call));
-    collect_all(context, 0);
+    if (context->launch_count) collect_all(context, 0);
     return opencl_require_working(context);
 }
 
