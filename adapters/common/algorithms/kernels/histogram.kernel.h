@@ -22,10 +22,16 @@ MC_HOT_FUNCTION uint32_t mc_bin_of(const mc_binning *binning, mc_sample_value x)
     MC_GLOBAL const mc_sample *edges = binning->edges;
     if (!(mc_sample_load(edges[0]) <= x && x < mc_sample_load(edges[binning->bins])))
         return MC_NO_BIN;
-    /* Each comparison is the bin's next bit. clang would branch on a choice between two bins. */
     uint32_t bin = 0;
+#ifdef __clang__
+    /* It would branch on the choice below, so here each comparison is the bin's next bit. */
     for (uint32_t step = 1u << mc_highest_bit(binning->bins); step; step /= 2)
-        bin = 2 * bin + (mc_sample_load(edges[mc_min_u32((2 * bin + 1) * step, binning->bins)]) <= x);
+        bin =
+            2 * bin + (mc_sample_load(edges[mc_min_u32((2 * bin + 1) * step, binning->bins)]) <= x);
+#else
+    for (uint32_t left = binning->bins; left > 1; left -= left / 2)
+        bin += mc_sample_load(edges[bin + left / 2]) <= x ? left / 2 : 0;
+#endif
     return bin;
 }
 
