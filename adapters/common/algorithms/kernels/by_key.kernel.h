@@ -114,7 +114,7 @@ MC_HOT_FUNCTION void mc_sweep_stretch(const mc_arguments *args, uint64_t begin, 
     }
 }
 
-#ifdef MC_SUM_LANES
+#if defined(MC_SUM_LANES) && MC_OP_IS_EXACT
 /* A whole stretch of integers. Their sum runs on across heads, and a run's result is the difference
  * between the sums before its own head and before the next. */
 MC_HOT_FUNCTION void mc_sweep_whole_stretch(const mc_arguments *args, uint64_t begin,

@@ -1,8 +1,7 @@
-/* Running sums of integers in vector registers, for a CPU's groups of one: no compiler finds them
- * in a loop. Integer sums wrap, so neither their grouping nor taking one from another shows. */
+/* Running sums in vector registers, for a CPU's groups of one: no compiler finds them in a loop. */
 
 #if MC_IS_SERIAL && defined(__clang__) && defined(__OPENCL_C_VERSION__) && MC_OP == MC_SUM && \
-    !MC_RESULT_IS_FLOAT && !MC_SOURCE_IS_FLOAT && !MC_HAS_MAP
+    (!MC_RESULT_IS_FLOAT || MC_SOURCE_BYTES >= 4) && !MC_HAS_MAP
 #define MC_SUM_LANES 16
 
 typedef mc_value mc_sums __attribute__((ext_vector_type(MC_SUM_LANES)));
@@ -32,7 +31,9 @@ MC_HOT_FUNCTION void mc_set_results(const mc_arguments *args, uint64_t i, mc_sum
  * every lane and then takes in all of `values`. */
 MC_HOT_FUNCTION mc_sums mc_running_sums(mc_sums values, mc_sums *carry)
 {
-    const mc_sums zero = 0;
+    /* For floats -0, their true identity. With +0 clang would shift by an instruction that, on
+     * AMD's cores, waits for the vector before. */
+    const mc_sums zero = -(mc_sums)0;
     values += MC_SHIFT_LANES(values, zero, 1);
     values += MC_SHIFT_LANES(values, zero, 2);
     values += MC_SHIFT_LANES(values, zero, 4);

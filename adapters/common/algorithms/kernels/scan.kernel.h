@@ -27,19 +27,18 @@ MC_HOT_FUNCTION void mc_write(const mc_arguments *args, uint64_t i, mc_item item
 MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t i, uint64_t end,
                                            mc_state carry)
 {
-    /* The bits of an item that its own result leaves out. */
-    const mc_value own = args->variant ? -1 : 0;
-    mc_sums carries = carry;
+    mc_sums sums = 0; /* kept apart, or a large carry would swallow small floats */
     for (; i + MC_SUM_LANES <= end; i += MC_SUM_LANES) {
-        mc_sums values = mc_values_at(args, i);
-        mc_set_results(args, i, mc_running_sums(values, &carries) - (values & own));
+        mc_sums before = sums, after = mc_running_sums(mc_values_at(args, i), &sums);
+        mc_set_results(args, i, carry + (args->variant ? MC_SHIFT_LANES(after, before, 1) : after));
     }
-    for (carry = carries[0]; i < end; i++) {
-        mc_value value = mc_value_at(args, i);
-        carry += value;
-        mc_set_result(args, i, carry - (value & own));
+    mc_value sum = sums[0];
+    for (; i < end; i++) {
+        mc_value before = sum;
+        sum += mc_value_at(args, i);
+        mc_set_result(args, i, (mc_value)(carry + (args->variant ? before : sum)));
     }
-    return carry;
+    return (mc_value)(carry + sum);
 }
 #endif
 
