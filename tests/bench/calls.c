@@ -259,7 +259,7 @@ static void trim_glibc(bool force)
 int main(int argc, char **argv)
 {
     static const char *const columns[] = {"mc-runtime", "mimalloc", "glibc"};
-    static const bench_malloc_calls glibc = {malloc, free,    trim_glibc,        aligned_alloc,
+    static const bench_malloc_calls glibc = {malloc, free,    trim_glibc,        memalign,
                                              calloc, realloc, malloc_usable_size};
     bench_start(argc, argv, "Times realloc, calloc and the other uses of a pool.", NULL);
     bench_table table = bench_metered_table(columns, BENCH_COUNT(columns));

@@ -52,6 +52,7 @@ string(JOIN "|" sees_guards
   pool_growth/a_loop_over_one_host_block_stays_small_on_a_busy_machine
   pool_growth/a_sequence_that_repeats_needs_no_driver_call
   pool_growth/a_thousand_threads_that_free_each_others_blocks_leave_nothing
+  pool_growth/a_small_user_pays_little
   pool_growth/growing_sizes_leave_no_trail
   pool_growth/reserving_ahead_saves_the_driver_calls
   pool_growth/the_figures_are_exact
