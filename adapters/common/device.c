@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lock.h"
+#include "numbers.h"
 #include "pool/pool.h"
 
 static mc_device *devices; /* under kit_lock */
@@ -129,7 +130,7 @@ static mc_status get(mc_device *device, mc_device_key key, uint64_t *value)
         *value = is_current(device);
     else if (key == MC_DEVICE_IS_HOST)
         *value = description->host_memory;
-    else if ((size_t)key < sizeof fixed / sizeof *fixed)
+    else if ((size_t)key < KIT_COUNT(fixed))
         *value = fixed[key];
     else
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "there is no such key");

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "numbers.h"
 #include "status.h"
 
 driver_functions cu;
@@ -36,7 +37,7 @@ static mc_status resolve_functions(PFN_cuGetProcAddress_v12000 look_up)
         void **function;
     } wanted[] = {DRIVER_FUNCTIONS(DESCRIBE)};
 
-    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+    for (size_t i = 0; i < KIT_COUNT(wanted); i++) {
         CUdriverProcAddressQueryResult found;
         CUresult result = look_up(wanted[i].name, wanted[i].function, wanted[i].version,
                                   CU_GET_PROC_ADDRESS_LEGACY_STREAM, &found);

@@ -11,6 +11,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "numbers.h"
 #include "status.h"
 
 enum { OLDEST_MAJOR = 12 };
@@ -32,7 +33,7 @@ static mc_status resolve_functions(void *library, nvrtc_library *nvrtc)
         void **function;
     } wanted[] = {NVRTC_FUNCTIONS(DESCRIBE)};
 
-    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+    for (size_t i = 0; i < KIT_COUNT(wanted); i++) {
         *wanted[i].function = dlsym(library, wanted[i].name);
         if (!*wanted[i].function)
             return kit_fail(MC_ERROR_UNSUPPORTED, "it has no %s", wanted[i].name);

@@ -12,6 +12,8 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+
+#include "numbers.h"
 #endif
 
 /* Tests compile this file with a made-up tree in place of /proc and /sys. */
@@ -21,11 +23,6 @@
 
 #define UNKNOWN UINT64_MAX
 #define TEXT_BYTES 8192
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* A file that cannot be read is empty. */
 static void read_text(const char *folder, const char *name, char text[TEXT_BYTES])
@@ -95,7 +92,7 @@ static uint64_t tightest(const char *controller, group_reader *read_group)
     uint64_t result = read_group(folder, version_1);
     for (char *slash; (slash = strrchr(below_root, '/'));) {
         *slash = '\0';
-        result = least(result, read_group(folder, version_1));
+        result = kit_smaller(result, read_group(folder, version_1));
     }
     return result;
 }
@@ -113,8 +110,8 @@ static uint64_t memory_left(const char *folder, bool version_1)
     if (used == UNKNOWN) return limit;
     uint64_t cached = read_number(folder, "memory.stat",
                                   version_1 ? "\ntotal_inactive_file " : "\ninactive_file ");
-    if (cached != UNKNOWN) used -= least(cached, used);
-    return limit - least(used, limit);
+    if (cached != UNKNOWN) used -= kit_smaller(cached, used);
+    return limit - kit_smaller(used, limit);
 }
 
 static uint64_t cpu_limit(const char *folder, bool version_1)
@@ -134,14 +131,14 @@ uint64_t cpu_machine_installed_bytes(void)
 
 uint64_t cpu_machine_total_bytes(void)
 {
-    return least(cpu_machine_installed_bytes(), tightest("memory", memory_limit));
+    return kit_smaller(cpu_machine_installed_bytes(), tightest("memory", memory_limit));
 }
 
 uint64_t cpu_machine_free_bytes(void)
 {
     uint64_t kibibytes = read_number(CPU_MACHINE_ROOT "/proc", "meminfo", "MemAvailable:");
     uint64_t available = kibibytes == UNKNOWN ? UNKNOWN : kibibytes << 10;
-    return least(available, tightest("memory", memory_left));
+    return kit_smaller(available, tightest("memory", memory_left));
 }
 
 uint64_t cpu_machine_quota(void)

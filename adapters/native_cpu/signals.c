@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "numbers.h"
+
 /* NULL unless the program has brought that sanitizer's library. */
 #define FROM_SANITIZER __attribute__((weak, visibility("default")))
 FROM_SANITIZER void __asan_init(void);
@@ -46,7 +48,7 @@ bool cpu_signal_is_fault(const siginfo_t *info)
 void cpu_signals_catch(void (*handler)(int signal, siginfo_t *info, void *context))
 {
     if (__asan_init || __msan_init || __tsan_init) return;
-    for (caught_signal *each = caught; each < caught + sizeof caught / sizeof *caught; each++) {
+    for (caught_signal *each = caught; each < caught + KIT_COUNT(caught); each++) {
         sigaction(each->number, NULL, &each->before);
         struct sigaction ours = each->before;
         ours.sa_sigaction = handler;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "numbers.h"
 #include "slots.h"
 #include "stream.h"
 #include "workers.h"
@@ -33,11 +34,6 @@ static void fill(char *to, uint32_t word, size_t size)
     memcpy(to + size - tail, &word, tail);
 }
 
-static size_t clip(size_t value, size_t limit)
-{
-    return value < limit ? value : limit;
-}
-
 static void move(const transfer *job, size_t row, size_t end_row, size_t offset, size_t size)
 {
     for (; row < end_row; row++) {
@@ -56,10 +52,10 @@ static void move_pieces(void *data, cpu_share *share)
         while (piece < end) {
             size_t row = piece / job->pieces_per_row * job->rows_per_piece;
             size_t column = piece % job->pieces_per_row;
-            size_t count = clip(end - piece, job->pieces_per_row - column);
+            size_t count = kit_smaller(end - piece, job->pieces_per_row - column);
             size_t offset = column * PIECE_BYTES;
-            move(job, row, clip(row + job->rows_per_piece, job->height), offset,
-                 clip(count * PIECE_BYTES, job->width - offset));
+            move(job, row, kit_smaller(row + job->rows_per_piece, job->height), offset,
+                 kit_smaller(count * PIECE_BYTES, job->width - offset));
             piece += count;
         }
     }

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "machine.h"
+#include "numbers.h"
 #include "processor.h"
 #include "threads.h"
 
@@ -153,7 +154,7 @@ static void start_workers(uint32_t count)
     if (pool.started == 0) cpu_threads_allowance(&cpus);
     sigset_t blocked, before;
     sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+    for (size_t i = 0; i < KIT_COUNT(faults); i++)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     for (pthread_t thread; pool.started < count; pool.started++) {

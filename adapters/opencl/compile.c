@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "numbers.h"
 #include "options.h"
 #include "program/buffer.h"
 
@@ -21,7 +22,7 @@ mc_status opencl_compiler_identify(mc_context *context, char *text, size_t capac
     KIT_TRY(opencl_require_driver(context));
     size_t length = (size_t)snprintf(text, capacity, "opencl %d %x", RECIPE_VERSION,
                                      context->hardware->language);
-    for (size_t i = 0; i < sizeof keys / sizeof *keys && length < capacity; i++) {
+    for (size_t i = 0; i < KIT_COUNT(keys) && length < capacity; i++) {
         char *value;
         KIT_TRY(opencl_device_text(context->hardware->id, keys[i], &value));
         length += (size_t)snprintf(text + length, capacity - length, "; %s", value);

@@ -1,6 +1,8 @@
 /* Turns OpenCL's codes into statuses and causes. */
 #include "opencl.h"
 
+#include "numbers.h"
+
 typedef struct {
     const char *name;
     cl_int code;
@@ -48,7 +50,7 @@ static const meaning meanings[] = {
 
 static meaning meaning_of(cl_int code)
 {
-    for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++)
+    for (size_t i = 0; i < KIT_COUNT(meanings); i++)
         if (meanings[i].code == code) return meanings[i];
     return (meaning){"an error", code, MC_ERROR_DEVICE};
 }

@@ -3,6 +3,7 @@
 #define KIT_ALGORITHMS_SHAPE_H
 
 #include "device.h"
+#include "numbers.h"
 
 typedef struct {
     uint32_t group_size; /* a power of two; 1 asks for the serial form of the kernels */
@@ -24,11 +25,6 @@ mc_status kit_shape_for(const mc_device *device, const kit_engine *engine, size_
 static inline size_t kit_tile_items(kit_shape shape)
 {
     return (size_t)shape.group_size * shape.items;
-}
-
-static inline size_t kit_divide_up(size_t count, size_t unit)
-{
-    return count / unit + (count % unit != 0);
 }
 
 #endif

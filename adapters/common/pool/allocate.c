@@ -28,7 +28,7 @@ static bool affords_slab(const pool_request *request, unsigned size_class, size_
 {
     mc_pool *pool = request->pool;
     unsigned shard = this_thread->shard;
-    uint64_t allowance = FIRST_SLAB_BYTES + 4 * (larger(request_peak(request), MIB) - MIB);
+    uint64_t allowance = FIRST_SLAB_BYTES + 4 * (kit_larger(request_peak(request), MIB) - MIB);
     return pool->slab_bytes + bytes <= allowance || slab_first(request->lane, shard, size_class) ||
            slab_first(&pool->clean, shard, size_class) ||
            (slab_is_packed(size_class) && ++pool->slabs_denied > BUSY_REQUESTS);
@@ -52,7 +52,7 @@ static mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, si
 {
     if (size > pool->largest_block || alignment > LARGEST_REQUEST)
         return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the pool can never hold such a block");
-    size = round_up(size, GRAIN);
+    size = kit_round_up(size, GRAIN);
     *request = (pool_request){.pool = pool,
                               .lane = lane_for(pool, queue),
                               .size = size,
@@ -80,7 +80,7 @@ static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture
                                 size_t alignment, void **ptr)
 {
     if (size <= pool->largest_block &&
-        hold_lend_again(pool, queue, capture, round_up(size, GRAIN), alignment, ptr))
+        hold_lend_again(pool, queue, capture, kit_round_up(size, GRAIN), alignment, ptr))
         return MC_OK;
     pool_request request;
     KIT_TRY(serve(&request, pool, NULL, size, alignment, FOR_CALLER));
@@ -166,7 +166,7 @@ static mc_status lend_before_room(mc_pool *pool, mc_queue *queue, size_t size, s
     pool_request request;
     KIT_TRY(serve(&request, pool, queue, size + size / 2, alignment, FOR_CALLER));
     if (extent_stock(pool) == MC_OK)
-        extent_release(extent_split(request.extent, round_up(size, GRAIN)), request.lane);
+        extent_release(extent_split(request.extent, kit_round_up(size, GRAIN)), request.lane);
     *ptr = block_lend(&(pool_block){.extent = request.extent});
     return MC_OK;
 }
@@ -212,7 +212,7 @@ ALWAYS_INLINE bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t siz
     pool_lane *lane = size <= pool->largest_block && (pool->ordered || !pool->waiting_bytes)
                           ? lane_for(pool, queue)
                           : NULL;
-    pool_extent *extent = lane ? extent_take_plainly(lane, round_up(size, GRAIN)) : NULL;
+    pool_extent *extent = lane ? extent_take_plainly(lane, kit_round_up(size, GRAIN)) : NULL;
     if (LIKELY(extent)) {
         block_lend_extent(pool, extent);
         *ptr = (void *)extent->start;
@@ -254,7 +254,7 @@ static mc_status check_and_allocate(mc_pool *pool, mc_queue *queue, size_t size,
 {
     if (ptr) *ptr = NULL;
     KIT_TRY(pool_check_request(pool, queue, alignment));
-    return allocate(pool, queue, size, larger(alignment, GRAIN), ptr);
+    return allocate(pool, queue, size, kit_larger(alignment, GRAIN), ptr);
 }
 
 /* A queue of another device has another key. */

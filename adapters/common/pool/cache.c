@@ -11,7 +11,7 @@ pool_cache closed_cache;
 
 static uint32_t capacity_of(const cache_bin *bin)
 {
-    return smaller(larger(BIN_BYTES / bin->size, FEWEST_SLOTS), MOST_SLOTS);
+    return kit_smaller(kit_larger(BIN_BYTES / bin->size, FEWEST_SLOTS), MOST_SLOTS);
 }
 
 /* Moving slots */
@@ -38,7 +38,7 @@ static void empty(pool_cache *cache)
 void cache_refill(pool_cache *cache, pool_slab *slab)
 {
     cache_bin *bin = &cache->bins[slab->size_class];
-    cache->largest_class = larger(cache->largest_class, slab->size_class);
+    cache->largest_class = kit_larger(cache->largest_class, slab->size_class);
     uint32_t count = bin->room / 2;
     bin->first = slab_take(slab, &count);
     bin->room -= count;
@@ -61,7 +61,7 @@ bool cache_shed_excess(mc_pool *pool, unsigned size_class)
     int64_t bytes = 0;
     for (const cache_bin *bin = cache->bins; bin < cache->bins + CLASS_COUNT; bin++)
         if (bin->first)
-            bytes += larger((uint64_t)(capacity_of(bin) - bin->room) * bin->size, SLAB_BYTES);
+            bytes += kit_larger((uint64_t)(capacity_of(bin) - bin->room) * bin->size, SLAB_BYTES);
     if (bytes <= 2 * pool->peak_live_bytes + EXCESS_BYTES) return false;
     empty(cache);
     return true;

@@ -49,7 +49,7 @@ static mc_status zero(mc_pool *pool, mc_queue *queue, void *ptr, size_t size)
         return MC_OK;
     }
     size_t unit = pool->marked ? 1 : sizeof pattern;
-    size = round_up(size, unit);
+    size = kit_round_up(size, unit);
     if (queue && !is_due_on_return(pool, queue))
         return kit_backend.stream_fill(queue->stream, ptr, &pattern, unit, size);
     mc_stream *stream;
@@ -81,7 +81,7 @@ static mc_status allocate_pitched(mc_pool *pool, mc_queue *queue, size_t width, 
     if (ptr) *ptr = NULL;
     KIT_REQUIRE(pitch);
     *pitch = 0;
-    size_t row = width > LARGEST_REQUEST ? width : round_up(width, GRAIN);
+    size_t row = width > LARGEST_REQUEST ? width : kit_round_up(width, GRAIN);
     KIT_TRY(pool_allocate(pool, queue, product(row, height), 0, ptr));
     *pitch = row;
     return MC_OK;
@@ -126,7 +126,7 @@ static bool enlarge(pool_extent *extent, mc_queue *queue, size_t size)
 
 static bool slot_suits(size_t slot_size, size_t size)
 {
-    return size <= slot_size && round_up(size, GRAIN) >= slot_size / 2;
+    return size <= slot_size && kit_round_up(size, GRAIN) >= slot_size / 2;
 }
 
 /* A block with a hold keeps its bounds, since its claims are on all of it. */
@@ -135,7 +135,7 @@ static bool resize(const pool_block *block, mc_queue *queue, bool captured, size
     mc_pool *pool = block_pool(block);
     size_t usable = block_size(block);
     if (size > pool->largest_block) return size <= usable;
-    size = round_up(size, GRAIN);
+    size = kit_round_up(size, GRAIN);
     if (!block->extent) return slot_suits(usable, size);
     if (captured || block->extent->use == EXTENT_HELD || size == usable ||
         extent_stock(pool) != MC_OK)
@@ -184,7 +184,7 @@ static mc_status try_to_stay(resizing *job)
 
 static mc_status copy_over(const resizing *job, void *to)
 {
-    size_t size = smaller(job->size, job->old_size);
+    size_t size = kit_smaller(job->size, job->old_size);
     if (host_writes_sooner(job->pool, size)) {
         memcpy(to, job->old, size);
         return MC_OK;
@@ -248,7 +248,7 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
                     .queue = queue,
                     .captured = queue && kit_queue_capture_id(queue),
                     .size = size,
-                    .alignment = larger(alignment, GRAIN),
+                    .alignment = kit_larger(alignment, GRAIN),
                     .old = *ptr};
     /* Whether it moves or not, the host may then read what the queue has written. */
     if (queue && !job.captured && is_due_on_return(pool, queue)) KIT_TRY(timeline_wait(queue));

@@ -23,7 +23,8 @@ static inline unsigned fit_bin(size_t size)
 {
     size_t grains = size / GRAIN;
     unsigned shift = 63 - FIT_STEP_BITS - __builtin_clzll(grains | 1 << FIT_STEP_BITS);
-    return (unsigned)smaller(((size_t)shift << FIT_STEP_BITS) + (grains >> shift), FIT_LAST_BIN);
+    return (unsigned)kit_smaller(((size_t)shift << FIT_STEP_BITS) + (grains >> shift),
+                                 FIT_LAST_BIN);
 }
 
 static inline unsigned fit_bin_before(size_t size, const pool_extent *after)

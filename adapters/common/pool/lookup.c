@@ -11,7 +11,7 @@ enum { SMALLEST_CELL = 16 << 10, MOST_CELLS = 1 << 16 };
 static size_t cell_of(const pool_region *region, uintptr_t address)
 {
     return (address - (uintptr_t)region->span.base) /
-           larger(SMALLEST_CELL, region->span.size / MOST_CELLS);
+           kit_larger(SMALLEST_CELL, region->span.size / MOST_CELLS);
 }
 
 /* The record behind a hint may have been reused anywhere in the pool since. */

@@ -42,7 +42,7 @@ void pool_set_limit(mc_pool *pool, uint64_t limit)
     bool on_device = pool->spec.kind == MC_MEMORY_DEVICE && !pool->source.acquire && !pool->fixed;
     pool->limit = limit;
     pool->roomy = capacity >= ROOMY_BYTES;
-    pool->largest_block = smaller(capacity, on_device ? device->total_bytes : LARGEST_REQUEST);
+    pool->largest_block = kit_smaller(capacity, on_device ? device->total_bytes : LARGEST_REQUEST);
 }
 
 void pool_set_threshold(mc_pool *pool, uint64_t threshold)
@@ -74,7 +74,8 @@ void pool_start(mc_pool *pool, pool_depot *depot, const mc_pool_options *options
     /* On a CPU, even coarse-grained memory is the host's own, and queues can share a chunk. */
     pool->anchored =
         pool->ordered && device->coarse_grained && device->type != MC_DEVICE_CPU && !pool->fixed;
-    pool->page = grows_by_pages(device, options) ? larger(device->page_bytes, SMALLEST_PAGE) : 0;
+    pool->page =
+        grows_by_pages(device, options) ? kit_larger(device->page_bytes, SMALLEST_PAGE) : 0;
     pool->marked =
         device->host_memory && device->synchronous && !never_marked && checker_is_present();
     pool->threshold = UINT64_MAX;
@@ -120,7 +121,7 @@ static mc_status take_callers_memory(mc_pool *pool, uintptr_t start, size_t size
 {
     if (size > LARGEST_REQUEST || start > UINTPTR_MAX - size - GRAIN)
         return refuse("the memory runs past the end of the address space");
-    uintptr_t first = round_up(start, GRAIN), end = (start + size) / GRAIN * GRAIN;
+    uintptr_t first = kit_round_up(start, GRAIN), end = (start + size) / GRAIN * GRAIN;
     if (end <= first) return refuse("the memory has no aligned 256 bytes");
     KIT_TRY(extent_stock(pool));
     KIT_TRY(region_add_callers(pool, (void *)first, end - first));

@@ -115,7 +115,7 @@ static size_t padded_size(const pool_request *request)
 
 static mc_status take_lowest(pool_request *request, pool_extent *extent)
 {
-    return request_take(request, extent, round_up(extent->start, request->alignment));
+    return request_take(request, extent, kit_round_up(extent->start, request->alignment));
 }
 
 static mc_status grow_by_pages(pool_request *request)
@@ -169,8 +169,8 @@ static void release_outgrown(const pool_request *request)
 static size_t chunk_size(const pool_request *request)
 {
     const mc_pool *pool = request->pool;
-    uint64_t room = pool->limit - smaller(pool->limit, pool->reserved_bytes);
-    uint64_t size = smaller(request_usual_chunk(request), room), least = padded_size(request);
+    uint64_t room = pool->limit - kit_smaller(pool->limit, pool->reserved_bytes);
+    uint64_t size = kit_smaller(request_usual_chunk(request), room), least = padded_size(request);
     return size <= least ? least : least + (size - least) / request->size * request->size;
 }
 

@@ -4,6 +4,7 @@
 #include "block.h"
 #include "cache.h"
 #include "depot.h"
+#include "numbers.h"
 #include "options.h"
 #include "reclaim.h"
 
@@ -24,7 +25,7 @@ static mc_status get(mc_pool *pool, mc_pool_key key, uint64_t *value)
             pool->marked ? pool->marks.peak_live_bytes : pool->peak_live_bytes,
         [MC_POOL_RELEASE_THRESHOLD_BYTES] = pool->threshold,
     };
-    if ((size_t)key >= sizeof values / sizeof *values)
+    if ((size_t)key >= KIT_COUNT(values))
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "there is no such key");
     *value = values[key];
     return MC_OK;

@@ -23,7 +23,7 @@ static void count_obtained(pool_region *region, const void *start, size_t size)
     if (pool->marked) checker_forbid((uintptr_t)start, size);
     pool->arena_bytes[region->edge.arena] += size;
     pool->reserved_bytes += size;
-    pool->peak_reserved_bytes = larger(pool->peak_reserved_bytes, pool->reserved_bytes);
+    pool->peak_reserved_bytes = kit_larger(pool->peak_reserved_bytes, pool->reserved_bytes);
 }
 
 static void count_returned(pool_region *region, size_t size)
@@ -178,7 +178,7 @@ static void flip_pages(pool_region *region, size_t first, size_t end)
 {
     for (size_t page = first; page < end; page++)
         region->mapped[page / 64] ^= (uint64_t)1 << page % 64;
-    size_t solid = smaller(first, page_at(region, region->solid_end));
+    size_t solid = kit_smaller(first, page_at(region, region->solid_end));
     solid = skip_pages(region, solid, page_at(region, region->edge.start), true);
     region->solid_end = (uintptr_t)page_address(region, solid);
 }
@@ -187,13 +187,14 @@ static void flip_pages(pool_region *region, size_t first, size_t end)
  * and get shorter as that fills up. */
 static size_t range_size(const mc_pool *pool, pool_arena arena)
 {
-    uint64_t most = smaller(pool->limit, pool->depot->device->description.total_bytes);
+    uint64_t most = kit_smaller(pool->limit, pool->depot->device->description.total_bytes);
     uint64_t wanted = SMALL_RANGE_BYTES + (arena == ARENA_LARGE ? most + most / 2 : 0);
     struct rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &addresses);
-    uint64_t budget = smaller(ADDRESS_BUDGET, addresses.rlim_cur / 4);
-    uint64_t share = (budget - smaller(budget, LOAD(range_bytes))) / 16;
-    return smaller(wanted, larger(share, larger(pool->arena_bytes[arena], SHORTEST_RANGE_BYTES)));
+    uint64_t budget = kit_smaller(ADDRESS_BUDGET, addresses.rlim_cur / 4);
+    uint64_t share = (budget - kit_smaller(budget, LOAD(range_bytes))) / 16;
+    return kit_smaller(
+        wanted, kit_larger(share, kit_larger(pool->arena_bytes[arena], SHORTEST_RANGE_BYTES)));
 }
 
 static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_region **region)
@@ -201,7 +202,7 @@ static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_r
     size_t size = range_size(pool, arena);
     void *base;
     for (;; size /= 4) {
-        size = round_up(larger(size, least), pool->page);
+        size = kit_round_up(kit_larger(size, least), pool->page);
         mc_status status = kit_backend.range_reserve(context_of(pool), size, &base);
         if (status == MC_OK) break;
         if (status != MC_ERROR_OUT_OF_MEMORY || size - least < pool->page) return status;
@@ -216,7 +217,7 @@ static mc_status add_range(mc_pool *pool, pool_arena arena, size_t least, pool_r
 
 static bool lengthen(pool_region *region, size_t size)
 {
-    size = round_up(size, region->pool->page);
+    size = kit_round_up(size, region->pool->page);
     if (size > (uintptr_t)region->span.base + region->span.size - region->edge.start) return false;
     append_clean(region, size);
     return true;

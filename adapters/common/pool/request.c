@@ -38,7 +38,7 @@ mc_status request_take(pool_request *request, pool_extent *extent, uintptr_t sta
 
 static uintptr_t lowest_start(const pool_request *request, const pool_extent *extent)
 {
-    return round_up(extent->start, request->alignment);
+    return kit_round_up(extent->start, request->alignment);
 }
 
 static bool fits(const pool_request *request, const pool_extent *extent)
@@ -68,10 +68,10 @@ size_t request_usual_chunk(const pool_request *request)
     bool small = request->arena == ARENA_SMALL;
     uint64_t live = pool->live_bytes > 0 ? pool->live_bytes : 0;
     uint64_t in_use = small ? pool->arena_bytes[ARENA_SMALL] : live;
-    uint64_t size = larger(in_use / 16, smaller(3 * request->size, in_use / 2));
-    size = smaller(larger(size, SMALLEST_CHUNK), LARGEST_CHUNK);
-    size = smaller(size, larger(pool->limit / 64, small ? SMALLEST_CHUNK : 0));
-    return smaller(size, pool->depot->device->description.max_allocation_bytes / 2);
+    uint64_t size = kit_larger(in_use / 16, kit_smaller(3 * request->size, in_use / 2));
+    size = kit_smaller(kit_larger(size, SMALLEST_CHUNK), LARGEST_CHUNK);
+    size = kit_smaller(size, kit_larger(pool->limit / 64, small ? SMALLEST_CHUNK : 0));
+    return kit_smaller(size, pool->depot->device->description.max_allocation_bytes / 2);
 }
 
 /* A tiny pool that is filling up can spare no chunk's rest, which one small block could pin. */
@@ -87,9 +87,9 @@ static bool should_spare(const pool_request *request, const pool_extent *extent)
     const mc_pool *pool = request->pool;
     if (extent->region->mapped || pool->prepaid) return false;
     if (is_cramped(request))
-        return extent->size > larger(request_usual_chunk(request), request->size);
+        return extent->size > kit_larger(request_usual_chunk(request), request->size);
     size_t few_bytes = extent->size / (pool->limit == UINT64_MAX ? 8 : SPARING_FACTOR);
-    return few_bytes > larger(request->size, pool->spared_bytes) &&
+    return few_bytes > kit_larger(request->size, pool->spared_bytes) &&
            extent->size / 2 > request_usual_chunk(request);
 }
 

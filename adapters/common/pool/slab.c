@@ -21,7 +21,7 @@ void slab_plan_classes(void)
     unsigned size_class = 0;
     for (unsigned grains = 1; grains <= LARGEST_SLOT / GRAIN; size_class++) {
         unsigned step = grains <= 16 ? 1 : 1U << (31 - __builtin_clz(grains - 1) - 3);
-        uint32_t size = round_up(grains, step) * GRAIN;
+        uint32_t size = kit_round_up(grains, step) * GRAIN;
         if (size <= LARGEST_PACKED) size = SLAB_BYTES / slot_count(size) / GRAIN * GRAIN;
         slab_class_size[size_class] = size;
         for (; grains <= size / GRAIN; grains++)
@@ -116,7 +116,7 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
 
 pool_slot *slab_take(pool_slab *slab, uint32_t *count)
 {
-    *count = smaller(*count, slab->free_count);
+    *count = kit_smaller(*count, slab->free_count);
     pool_slot *first = slab->free_slots, *last = first;
     for (uint32_t i = 1; i < *count; i++)
         last = slot_next(last);

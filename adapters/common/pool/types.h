@@ -17,6 +17,7 @@
 
 #include "hash.h"
 #include "memory/spans.h"
+#include "numbers.h"
 #include "queue.h"
 
 #define MIB ((size_t)1 << 20)
@@ -226,21 +227,6 @@ static inline int64_t nanoseconds(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-static inline uintptr_t round_up(uintptr_t value, size_t power_of_two)
-{
-    return (value + power_of_two - 1) & ~(power_of_two - 1);
-}
-
-static inline uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline uint64_t larger(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
 }
 
 #endif

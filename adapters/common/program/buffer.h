@@ -5,6 +5,7 @@
 #define KIT_PROGRAM_BUFFER_H
 
 #include "kit.h"
+#include "numbers.h"
 
 typedef struct {
     char *bytes; /* from malloc, with a zero after them; NULL until the first write */
@@ -19,7 +20,5 @@ void kit_print_values(kit_buffer *buffer, const char *format, va_list values);
 
 /* A checksum against damage, not against forgery. Stored files depend on its values. */
 uint64_t kit_hash(const char *bytes, size_t size);
-
-#define KIT_COUNT(array) (sizeof(array) / sizeof *(array))
 
 #endif

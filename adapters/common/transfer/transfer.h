@@ -2,6 +2,7 @@
 #ifndef KIT_TRANSFER_H
 #define KIT_TRANSFER_H
 
+#include "numbers.h"
 #include "queue.h"
 
 /* Refuses NULL and bytes that wrap around the address space, under the argument's name. */
@@ -24,10 +25,5 @@ mc_status kit_check_copy(const void *to, const void *from, size_t size);
 /* Copies checked rows, in one driver call if the adapter can. */
 mc_status kit_copy_rows(mc_stream *stream, char *to, size_t to_pitch, const char *from,
                         size_t from_pitch, size_t width, size_t height);
-
-static inline size_t kit_smaller(size_t left, size_t right)
-{
-    return left < right ? left : right;
-}
 
 #endif

@@ -45,7 +45,7 @@ static void copy_tiles(void *data, cpu_share *share)
     for (size_t tile, end; cpu_share_claim(share, &tile, &end);) {
         size_t at = tile * CPU_TILE_BYTES;
         memcpy((char *)copy->to + at, (const char *)copy->from + at,
-               cpu_least(end * CPU_TILE_BYTES, copy->size) - at);
+               kit_smaller(end * CPU_TILE_BYTES, copy->size) - at);
     }
 }
 

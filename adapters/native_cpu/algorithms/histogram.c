@@ -69,7 +69,7 @@ static void place_integers(const histogram *job, const uint64_t *samples, size_t
     uint64_t lower = job->lower, range = job->range, bins = job->even.bins;
     uint64_t scale = bins < range ? (uint64_t)(((wide)bins << 64) / range) : 0;
     for (size_t i = 0; i < n; i++) {
-        uint64_t offset = cpu_least(samples[i] - lower, range);
+        uint64_t offset = kit_smaller(samples[i] - lower, range);
         uint64_t bin = scale ? (uint64_t)((wide)offset * scale >> 64) : offset * bins / range;
         places[i] = (uint32_t)(bin + ((wide)offset * bins >= (wide)(bin + 1) * range));
     }
@@ -118,7 +118,7 @@ static void count_block(const histogram *job, const void *samples, size_t n, uin
 static void count(const histogram *job, size_t first, size_t end, uint32_t *tables)
 {
     size_t step = job->channel->stride;
-    for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
+    for (size_t n; (n = kit_smaller(end - first, CPU_BLOCK)); first += n) {
         const char *samples = (const char *)job->channel->in + first * step * job->size;
         cpu_block picked;
         if (step > 1) CPU_CHOSEN(cpu_binning)->pick(job->size, step, samples, n, &picked);
@@ -132,7 +132,7 @@ static void count_tiles(void *data, cpu_share *share)
     uint32_t *tables = job->tables + cpu_share_index(share) * job->thread_stride;
     for (size_t tile, end; cpu_share_claim(share, &tile, &end);)
         count(job, job->first + tile * TILE_SAMPLES,
-              cpu_least(job->first + end * TILE_SAMPLES, job->end), tables);
+              kit_smaller(job->first + end * TILE_SAMPLES, job->end), tables);
 }
 
 static void add_bytes_to_bins(const histogram *job, const uint32_t *tables)
@@ -188,7 +188,7 @@ static void count_channel(histogram *job)
         return;
     }
     for (; job->first < n; job->first = job->end) {
-        job->end = cpu_least(job->first + ROUND_SAMPLES, n);
+        job->end = kit_smaller(job->first + ROUND_SAMPLES, n);
         count_round(job);
     }
 }

@@ -86,7 +86,7 @@ void cpu_operator_store_one(const cpu_operator *self, uint64_t lane, void *out)
 
 static size_t step_of(const cpu_operator *self, size_t first, size_t end)
 {
-    return self->widen ? cpu_least(end - first, CPU_BLOCK) : end - first;
+    return self->widen ? kit_smaller(end - first, CPU_BLOCK) : end - first;
 }
 
 uint64_t cpu_operator_reduce(const cpu_operator *self, const void *in, size_t first, size_t end)

@@ -35,7 +35,7 @@ typedef struct {
 
 static size_t length_of_piece(const partition *self, size_t piece)
 {
-    return cpu_least(self->piece_items, self->job->n - piece * self->piece_items);
+    return kit_smaller(self->piece_items, self->job->n - piece * self->piece_items);
 }
 
 static uint64_t *marks_at(const partition *self, unsigned part, size_t first)
@@ -93,7 +93,7 @@ static void pour(const partition *self, size_t first, size_t n, const uint64_t *
     memcpy(stage, way->line, LINE);
     size_t bytes =
         way->held + loops->compress(size, items, marks, n, stage + way->held, AHEAD) * size;
-    way->held = cpu_least((uintptr_t)(way->to + bytes) % LINE, bytes);
+    way->held = kit_smaller((uintptr_t)(way->to + bytes) % LINE, bytes);
     bytes -= way->held;
     loops->stream_out(way->to, stage, bytes);
     way->to += bytes;
@@ -108,7 +108,7 @@ static void move_piece(void *data, size_t piece)
     for (unsigned part = 0; part < job->parts; part++)
         ways[part].to = (char *)job->out + self->places[piece][part] * job->item_size;
     size_t first = piece * self->piece_items, end = first + length_of_piece(self, piece);
-    for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
+    for (size_t n; (n = kit_smaller(end - first, CPU_BLOCK)); first += n) {
         uint64_t rest[CPU_BLOCK / CPU_GROUP];
         for (unsigned part = 0; part < self->marked; part++)
             pour(self, first, n, marks_at(self, part, first), &ways[part]);

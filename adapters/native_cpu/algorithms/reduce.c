@@ -18,7 +18,7 @@ typedef struct {
 
 static size_t end_of_piece(const reduction *job, size_t piece)
 {
-    return cpu_least((piece + 1) * job->piece_items, job->n);
+    return kit_smaller((piece + 1) * job->piece_items, job->n);
 }
 
 static void reduce_piece(void *data, size_t piece)

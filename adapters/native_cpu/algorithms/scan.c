@@ -37,7 +37,7 @@ static void mark_heads(const scanning *self, size_t first, size_t n, uint64_t *h
 /* Gives the position of the tile's last head, or its end if it has none. */
 static size_t last_head(const scanning *self, const cpu_tile *tile)
 {
-    for (size_t end = tile->end, n; (n = cpu_least(end - tile->first, CPU_BLOCK)); end -= n) {
+    for (size_t end = tile->end, n; (n = kit_smaller(end - tile->first, CPU_BLOCK)); end -= n) {
         uint64_t heads[CPU_BLOCK / CPU_GROUP];
         mark_heads(self, end - n, n, heads);
         for (size_t word = (n - 1) / CPU_GROUP + 1; word--;)
@@ -51,7 +51,7 @@ static void scan_runs(const scanning *self, size_t first, size_t end, uint64_t c
 {
     const kit_scan_job *job = self->job;
     const cpu_operator *op = &self->op;
-    for (size_t n; (n = cpu_least(end - first, CPU_BLOCK)); first += n) {
+    for (size_t n; (n = kit_smaller(end - first, CPU_BLOCK)); first += n) {
         uint64_t heads[CPU_BLOCK / CPU_GROUP], before = carry;
         cpu_block scanned;
         mark_heads(self, first, n, heads);

@@ -40,18 +40,18 @@ static position position_at(const kit_segmented_reduce_job *job, size_t distance
     size_t low = 0, high = job->segments;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (cpu_least(job->offsets[middle + 1], job->n) + middle < distance)
+        if (kit_smaller(job->offsets[middle + 1], job->n) + middle < distance)
             low = middle + 1;
         else
             high = middle;
     }
-    return (position){low, cpu_least(distance - low, job->n)};
+    return (position){low, kit_smaller(distance - low, job->n)};
 }
 
 /* Offsets are not trusted: each is held between the items already taken and the piece's last. */
 static size_t held(uint64_t offset, size_t taken, size_t limit)
 {
-    offset = cpu_least(offset, limit);
+    offset = kit_smaller(offset, limit);
     return offset < taken ? taken : offset;
 }
 
@@ -79,7 +79,7 @@ static void reduce_short_segments(const segmentation *self, position *at, positi
     const cpu_fold *fold = self->op.fold;
     uint8_t starts[CPU_BLOCK] = {0}; /* bytes, since bits of one word would wait for each other */
     uint16_t picks[CPU_BLOCK];
-    size_t most = cpu_least(stop.segment - at->segment, CPU_BLOCK), count = 0, items = 0;
+    size_t most = kit_smaller(stop.segment - at->segment, CPU_BLOCK), count = 0, items = 0;
     for (size_t taken = at->item; count < most; count++) {
         taken = held(ends[count], taken, stop.item);
         size_t end = taken - at->item;
@@ -106,7 +106,7 @@ static void reduce_short_segments(const segmentation *self, position *at, positi
 
 static void fill_empty_block(const segmentation *self, position *at, position stop)
 {
-    size_t block = cpu_least(stop.segment - at->segment, CPU_BLOCK);
+    size_t block = kit_smaller(stop.segment - at->segment, CPU_BLOCK);
     cpu_operator_store(&self->op, self->identities, block, self->job->out, at->segment);
     at->segment += block;
 }
@@ -115,9 +115,9 @@ static void fill_empty_block(const segmentation *self, position *at, position st
 static void reduce_next_segments(const segmentation *self, position *at, position stop)
 {
     const kit_segmented_reduce_job *job = self->job;
-    size_t block = cpu_least(stop.segment - at->segment, CPU_BLOCK);
+    size_t block = kit_smaller(stop.segment - at->segment, CPU_BLOCK);
     size_t end = held(job->offsets[at->segment + 1], at->item, stop.item);
-    size_t soon = held(job->offsets[at->segment + cpu_least(block, LOOKAHEAD)], end, stop.item);
+    size_t soon = held(job->offsets[at->segment + kit_smaller(block, LOOKAHEAD)], end, stop.item);
     if (soon - at->item >= (size_t)LOOKAHEAD * LONG_SEGMENT) {
         char *result = (char *)job->out + at->segment++ * self->op.out_size;
         cpu_operator_store_one(&self->op, take_items(self, at, end), result);
@@ -136,7 +136,7 @@ static void reduce_piece(void *data, size_t piece)
     position stop = position_at(job, (piece + 1) * self->piece_length);
     piece_totals *totals = &self->pieces[piece];
     *totals = (piece_totals){at.segment, stop.segment - at.segment, self->identity, self->identity};
-    at.item = held(job->offsets[0], cpu_least(at.item, stop.item), stop.item);
+    at.item = held(job->offsets[0], kit_smaller(at.item, stop.item), stop.item);
     if (totals->ends) {
         size_t end = held(job->offsets[++at.segment], at.item, stop.item);
         totals->head = take_items(self, &at, end);
@@ -191,7 +191,7 @@ mc_status adapter_segmented_reduce(mc_queue *queue, const kit_segmented_reduce_j
                          .identities = &identities};
     cpu_operator_init(&self.op, &job->op);
     uint64_t word = self.op.fold->size == 4 ? self.identity << 32 | self.identity : self.identity;
-    for (size_t i = 0, n = cpu_least(job->segments, CPU_BLOCK); i < n; i++)
+    for (size_t i = 0, n = kit_smaller(job->segments, CPU_BLOCK); i < n; i++)
         memcpy(identities.bytes + i * sizeof word, &word, sizeof word);
     return cpu_in_turn(queue, reduce_segments, &self);
 }

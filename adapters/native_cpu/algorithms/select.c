@@ -148,7 +148,7 @@ static outcome gather(const selection *job, size_t first, size_t end, char *keys
     outcome result = {.carry = job->op.fold ? job->op.fold->identity : 0};
     bool head = !job->flags && starts_run(job, first);
     block items;
-    for (items.first = first; (items.n = cpu_least(end - items.first, CPU_BLOCK));
+    for (items.first = first; (items.n = kit_smaller(end - items.first, CPU_BLOCK));
          items.first += items.n) {
         if (job->flags)
             CPU_CHOSEN(cpu_compaction)

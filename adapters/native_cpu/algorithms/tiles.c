@@ -60,7 +60,7 @@ static void run_tiles(void *data, cpu_share *share)
         for (; unit < end; unit++) {
             tile.first =
                 atomic_fetch_add_explicit(&chain->started, chain->tile_items, memory_order_relaxed);
-            tile.end = cpu_least(tile.first + chain->tile_items, chain->n);
+            tile.end = kit_smaller(tile.first + chain->tile_items, chain->n);
             chain->work(chain->data, &tile);
         }
     }

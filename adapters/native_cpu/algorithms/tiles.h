@@ -3,6 +3,7 @@
 #ifndef CPU_TILES_H
 #define CPU_TILES_H
 
+#include "numbers.h"
 #include "queue.h"
 #include "workers.h"
 
@@ -14,11 +15,6 @@
 
 /* More output than this would be gone from the cache before anyone reads it. */
 #define CPU_STREAMING_BYTES ((size_t)16 << 20)
-
-static inline size_t cpu_least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Runs an algorithm on the calling thread, in the queue's order and with the default rounding. */
 mc_status cpu_in_turn(mc_queue *queue, void (*algorithm)(void *data), void *data);

@@ -13,11 +13,12 @@
 #include <unistd.h>
 
 #include "memory.h"
+#include "numbers.h"
 
 mc_status cpu_workshop_open(cpu_workshop *workshop)
 {
     const char *places[] = {secure_getenv("TMPDIR"), "/tmp", "/var/tmp", "/dev/shm"};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < KIT_COUNT(places); i++) {
         if (!places[i] || places[i][0] != '/') continue;
         size_t capacity = sizeof workshop->folder;
         int length = snprintf(workshop->folder, capacity, "%s/mc-runtime-XXXXXX", places[i]);

@@ -89,7 +89,7 @@ size_t kit_sort_busy_groups(const kit_work *work)
 kit_shares kit_sort_shares(const kit_work *work, size_t n)
 {
     size_t tile = kit_tile_items(work->shape);
-    size_t items = kit_sort_smaller(kit_divide_up(n, kit_sort_busy_groups(work)), LARGEST_SHARE);
+    size_t items = kit_smaller(kit_divide_up(n, kit_sort_busy_groups(work)), LARGEST_SHARE);
     items = kit_divide_up(items, tile) * tile;
     return (kit_shares){kit_divide_up(n, items), items};
 }

@@ -4,6 +4,7 @@
 
 #include "algorithms/sort/engines.h"
 #include "algorithms/sort/kernels/layout.h"
+#include "numbers.h"
 
 typedef struct {
     mc_order order;
@@ -50,11 +51,6 @@ kit_shares kit_sort_shares(const kit_work *work, size_t n);
 
 /* How many rounds of merging join sorted tiles into one run of `n` items. */
 uint32_t kit_sort_rounds(const kit_work *work, size_t n);
-
-static inline size_t kit_sort_smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static inline uint32_t kit_sort_passes(mc_order order)
 {

@@ -37,7 +37,7 @@ static mc_status sort_batch(const segmented_sort *sort, const uint64_t *offsets,
                     sort->spare.values, job->n, offsets, segments, share));
     if (job->n <= work->shape.items) return MC_OK;
 
-    size_t groups = kit_sort_smaller(kit_sort_busy_groups(work), sort->capacity);
+    size_t groups = kit_smaller(kit_sort_busy_groups(work), sort->capacity);
     if (work->shape.group_size > 1)
         KIT_TRY(KIT_RUN(work, "mc_sort_short", groups, sort->state, sort->bins, sort->capacity,
                         job->keys, job->values, job->n, offsets));
@@ -60,12 +60,11 @@ mc_status kit_sort_segments(kit_work *work, const kit_sort_job *job)
         KIT_TRY(kit_sort_spare(work, job, &sort.spare));
 
     /* A binned segment has more than shape.items items, and one entry beyond its whole tiles. */
-    size_t batch = kit_sort_smaller(job->segments, BATCH_SEGMENTS);
-    sort.capacity = kit_sort_smaller(batch, job->n / work->shape.items) + job->n / tile;
+    size_t batch = kit_smaller(job->segments, BATCH_SEGMENTS);
+    sort.capacity = kit_smaller(batch, job->n / work->shape.items) + job->n / tile;
     KIT_TRY(kit_work_scratch(work, 1, sizeof *sort.state, &sort.state));
     KIT_TRY(kit_work_scratch(work, sort.capacity, MC_BINS * sizeof *sort.bins, &sort.bins));
     for (size_t done = 0; done < job->segments; done += batch)
-        KIT_TRY(
-            sort_batch(&sort, job->offsets + done, kit_sort_smaller(job->segments - done, batch)));
+        KIT_TRY(sort_batch(&sort, job->offsets + done, kit_smaller(job->segments - done, batch)));
     return MC_OK;
 }

@@ -25,8 +25,8 @@ static candidates plan_candidates(const mc_device *device, kit_shape shape,
                                   const kit_top_k_job *job)
 {
     size_t n = job->in.n, k = job->k, room = k + k / 4 + LEAST_SPARE_ROOM;
-    size_t shares = kit_sort_smaller(kit_divide_up(n, kit_tile_items(shape)),
-                                     device->description.compute_units);
+    size_t shares =
+        kit_smaller(kit_divide_up(n, kit_tile_items(shape)), device->description.compute_units);
     if (shape.group_size == 1 && k <= n / shares / SIEVE_RATIO &&
         k <= (job->order.body ? MOST_SIEVED : MOST_SIEVED_BUILT_IN))
         return (candidates){.count = shares * k, .sieved_shares = shares};

@@ -66,7 +66,7 @@ static void write_part(void *data, size_t part)
     size_t end = sort_part_start(all->count, all->parts, part + 1);
     for (size_t rank = 0, reached = 0; first < end; rank++) {
         size_t key = key_of_rank(&ranking, rank);
-        size_t stop = sort_min(reached += all->tables[key], end);
+        size_t stop = kit_smaller(reached += all->tables[key], end);
         if (stop <= first) continue;
         if (ranking.key_size == 1)
             memset(all->keys + first, (int)key, stop - first);
@@ -80,7 +80,8 @@ bool sort_by_counting(const sort_job *job, char *scratch)
 {
     size_t size = job->ranking.key_size, count = job->offsets[1] - job->offsets[0];
     size_t counters = size == 1 ? CPU_TABLE_COPIES * BYTE_STRIDE : UINT16_MAX + 1;
-    size_t parts = sort_min(sort_threads_for(count), count * size / (counters * sizeof(uint32_t)));
+    size_t parts =
+        kit_smaller(sort_threads_for(count), count * size / (counters * sizeof(uint32_t)));
     if (size > 2 || job->segments > 1 || parts == 0 || count > UINT32_MAX ||
         !sort_stability_is_moot(job))
         return false;

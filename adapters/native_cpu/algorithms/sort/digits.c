@@ -163,13 +163,13 @@ static layout lay_out(const sort_job *job)
     _Static_assert(SORT_ITEMS_PER_THREAD >= SORT_MAX_NARROW_TAGS, "narrow tags always have room");
     layout plan = {.threads = sort_threads_for(job->count)};
     size_t splitters = job->count > SORT_MAX_NARROW_TAGS ? plan.threads : 0;
-    plan.tag_capacity = sort_min(job->count / plan.threads, SORT_MAX_WIDE_TAGS);
+    plan.tag_capacity = kit_smaller(job->count / plan.threads, SORT_MAX_WIDE_TAGS);
     plan.tables = sort_twin_bytes(job->arrays, job->count);
     plan.starts = plan.tables + splitters * SORT_PARTS_PER_THREAD * sizeof(sort_table);
     plan.joint_starts = plan.starts + splitters * NESTED_STARTS * sizeof(uint64_t);
     plan.tags = plan.joint_starts + (splitters > 1 ? NESTED_STARTS * sizeof(uint64_t) : 0);
     plan.end =
-        plan.tags + sort_min(job->count, plan.threads * SORT_MAX_WIDE_TAGS) * sizeof(uint64_t);
+        plan.tags + kit_smaller(job->count, plan.threads * SORT_MAX_WIDE_TAGS) * sizeof(uint64_t);
     return plan;
 }
 

@@ -23,7 +23,7 @@ size_t sort_threads_for(size_t count);
 /* Where a part starts, if `count` items are shared evenly. */
 static inline size_t sort_part_start(size_t count, size_t parts, size_t part)
 {
-    return count / parts * part + sort_min(part, count % parts);
+    return count / parts * part + kit_smaller(part, count % parts);
 }
 
 /* Sorts some of a job's items: on the calling thread, whose number is below

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "numbers.h"
+
 #define SORT_LINE 64 /* of the caches */
 
 /* Constant arguments shape these functions. Under a sanitizer that would only slow the build. */
@@ -93,11 +95,6 @@ extern uint64_t sort_lane_orders[256];
 static inline uint32_t sort_bit_length(uint64_t value)
 {
     return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
-}
-
-static inline size_t sort_min(size_t first, size_t second)
-{
-    return first < second ? first : second;
 }
 
 static inline sort_span sort_span_of(void *keys, size_t count, uint32_t key_size, uint64_t flip,

@@ -29,7 +29,7 @@ SORT_INLINE size_t count_some_kinds(const word *keys, size_t count, const word *
             found[kind] = count_equal(found[kind], load(keys + i), wanted[kind]);
     }
     size_t total = 0;
-    for (size_t kind = 0; kind < sort_min(kind_count, KINDS_AT_ONCE); kind++) {
+    for (size_t kind = 0; kind < kit_smaller(kind_count, KINDS_AT_ONCE); kind++) {
         counts[kind] += sum_of_lanes(found[kind]);
         total += sum_of_lanes(found[kind]);
     }
@@ -43,7 +43,7 @@ static bool count_kinds(const void *all_keys, size_t count, const void *all_kind
     word kinds[SORT_MAX_KINDS];
     memcpy(kinds, all_kinds, sizeof kinds);
     for (size_t length; count; keys += length, count -= length) {
-        length = count < LANES ? count : sort_min(count / LANES * LANES, COUNTED_AT_ONCE);
+        length = count < LANES ? count : kit_smaller(count / LANES * LANES, COUNTED_AT_ONCE);
         size_t known = 0;
         for (size_t kind = 0; length >= LANES && kind < kind_count; kind += KINDS_AT_ONCE)
             known += count_some_kinds(keys, length, kinds + kind, kind_count - kind, counts + kind);

@@ -30,7 +30,7 @@ size_t sort_threads_for(size_t count)
 {
     return count < SORT_ITEMS_PER_THREAD
                ? 1
-               : sort_min(count / SORT_ITEMS_PER_THREAD, cpu_workers_count());
+               : kit_smaller(count / SORT_ITEMS_PER_THREAD, cpu_workers_count());
 }
 
 static void sort_if_short(range_job *job, size_t index, size_t thread)
@@ -48,7 +48,7 @@ static void sort_if_short(range_job *job, size_t index, size_t thread)
 static void sort_short_among(range_job *job, size_t index, size_t end, size_t thread)
 {
     const uint64_t *starts = job->ranges.starts;
-    for (size_t length; (length = sort_min((end - index) / STREAMS, STREAM_RANGES));
+    for (size_t length; (length = kit_smaller((end - index) / STREAMS, STREAM_RANGES));
          index += length * STREAMS) {
         if (starts[index + length * STREAMS] - starts[index] > length * STREAMS * TINY_RANGE) break;
         for (size_t step = 0; step < length; step++)
@@ -93,7 +93,7 @@ static void check_part(void *data, size_t part)
     const sort_ranking *ranking = &pass->job->ranking;
     size_t first = part * CHECKED_AT_ONCE;
     if (!pass->job->kernels->is_sorted(ranking, pass->keys + first * ranking->key_size,
-                                       sort_min(CHECKED_AT_ONCE + 1, pass->count - first)))
+                                       kit_smaller(CHECKED_AT_ONCE + 1, pass->count - first)))
         atomic_store_explicit(&pass->unsorted, true, memory_order_relaxed);
 }
 

@@ -55,7 +55,7 @@ static run strays_of(const joint_partition *joint, size_t piece, bool in_back)
     size_t first = in_back ? piece_start(joint, piece) : joint->cuts[piece];
     size_t end = in_back ? joint->cuts[piece] : piece_start(joint, piece + 1);
     if (in_back && first < joint->front) first = joint->front;
-    if (!in_back) end = sort_min(end, joint->front);
+    if (!in_back) end = kit_smaller(end, joint->front);
     return (run){first, end > first ? end - first : 0};
 }
 
@@ -85,7 +85,7 @@ static void swap_strays(void *data, size_t part)
     size_t key_size = joint->team->key_size;
     while (number < end) {
         run front = find_strays(joint, number, false), back = find_strays(joint, number, true);
-        size_t count = sort_min(end - number, sort_min(front.count, back.count));
+        size_t count = kit_smaller(end - number, kit_smaller(front.count, back.count));
         char *first = joint->span->keys + front.first * key_size;
         char *second = joint->span->keys + back.first * key_size;
         size_t size = count * key_size, done = 0;
@@ -99,7 +99,7 @@ static void swap_strays(void *data, size_t part)
 static size_t partition_jointly(const team *crew, const sort_span *span, int64_t pivot)
 {
     joint_partition joint = {crew, span, pivot,
-                             .pieces = sort_min(sort_threads_for(span->count), MAX_PIECES)};
+                             .pieces = kit_smaller(sort_threads_for(span->count), MAX_PIECES)};
     cpu_each_piece(joint.pieces, partition_piece, &joint);
     for (size_t piece = 0; piece < joint.pieces; piece++)
         joint.front += joint.cuts[piece] - piece_start(&joint, piece);

@@ -53,7 +53,7 @@ SORT_INLINE bool is_sorted_as(key_kind kind, sort_ranking ranking, const void *k
 {
     unsigned_word falls = 0;
     for (size_t first = 1; first < count && !falls; first += SORTED_STRIDE) {
-        size_t end = sort_min(first + SORTED_STRIDE, count);
+        size_t end = kit_smaller(first + SORTED_STRIDE, count);
         for (size_t i = first; i < end; i++)
             falls |= rank_at(kind, ranking, keys, i - 1) > rank_at(kind, ranking, keys, i);
     }

@@ -28,7 +28,7 @@ static size_t read_batch(const pass *now, size_t first, size_t end, uint32_t *di
 {
     const sort_job *job = now->split->job;
     const char *keys = sort_arrays_at(now->split->from, first).keys;
-    size_t count = sort_min(end - first, BATCH), size = BATCH * job->ranking.key_size;
+    size_t count = kit_smaller(end - first, BATCH), size = BATCH * job->ranking.key_size;
     for (size_t ahead = 2 * size; end - first >= 3 * BATCH && ahead < 3 * size; ahead += SORT_LINE)
         __builtin_prefetch(keys + ahead);
     job->kernels->tag(&job->ranking, keys, now->digit,
@@ -59,7 +59,7 @@ static void count_part(void *data, size_t part)
     size_t *totals = memset(now->split->tables[part], 0, now->digit_count * sizeof *totals);
     size_t end = part_start(now->split, part + 1);
     for (size_t first = part_start(now->split, part); first < end; first += COUNTED_AT_ONCE)
-        add_counts(now, first, sort_min(first + COUNTED_AT_ONCE, end), totals);
+        add_counts(now, first, kit_smaller(first + COUNTED_AT_ONCE, end), totals);
 }
 
 static void counts_to_places(sort_split *split, size_t digit_count)
@@ -115,7 +115,8 @@ static uint32_t digit_bits(const sort_split *split, sort_survey survey)
     bool can_finish = survey.greatest - survey.least < SORT_MAX_BUCKETS;
     if (can_finish || split->wanted < split->count) return SORT_MAX_DIGIT_BITS;
     uint32_t bits = sort_bit_length(split->count >> BUCKET_LENGTH_BITS);
-    return bits < MIN_DIGIT_BITS ? MIN_DIGIT_BITS : (uint32_t)sort_min(bits, SORT_MAX_DIGIT_BITS);
+    return bits < MIN_DIGIT_BITS ? MIN_DIGIT_BITS
+                                 : (uint32_t)kit_smaller(bits, SORT_MAX_DIGIT_BITS);
 }
 
 void sort_run_split(sort_split *split, sort_survey survey)
@@ -131,7 +132,7 @@ void sort_run_split(sort_split *split, sort_survey survey)
 sort_survey sort_bounds_for_split(const sort_job *job, const char *keys, size_t count,
                                   size_t threads)
 {
-    sort_survey glance = sort_take_survey(job, keys, sort_min(count, GLANCE), 1);
+    sort_survey glance = sort_take_survey(job, keys, kit_smaller(count, GLANCE), 1);
     if (glance.greatest - glance.least > job->ranking.mask / 2)
         return (sort_survey){.greatest = job->ranking.mask};
     return sort_take_survey(job, keys, count, threads);

@@ -37,7 +37,7 @@ uint32_t sort_tag_digit_bits(uint32_t tag_size, uint32_t index_bits)
 {
     uint32_t room = 8 * tag_size - index_bits;
     if (sort_kernels_for(tag_size)->quicksort) return room;
-    return (uint32_t)sort_min(room, index_bits + BITS_AGAINST_TIES);
+    return (uint32_t)kit_smaller(room, index_bits + BITS_AGAINST_TIES);
 }
 
 void sort_order_tags(const sort_tags *tags, uint32_t digit_bits, uint32_t *spare)

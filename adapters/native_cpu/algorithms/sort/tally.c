@@ -39,7 +39,8 @@ static void count_parts(void *data, cpu_share *share)
     tally *all = data;
     size_t counts[SORT_MAX_KINDS] = {0}, key_size = all->job->ranking.key_size;
     for (size_t part, end; cpu_share_claim(share, &part, &end);) {
-        size_t first = part * PART_KEYS, count = sort_min(end * PART_KEYS, all->span.count) - first;
+        size_t first = part * PART_KEYS,
+               count = kit_smaller(end * PART_KEYS, all->span.count) - first;
         if (atomic_load_explicit(&all->has_strangers, memory_order_relaxed)) continue;
         if (!all->job->kernels->count_kinds(all->span.keys + first * key_size, count, all->keys,
                                             all->kinds, counts))
@@ -53,9 +54,9 @@ static void write_part(void *data, size_t part)
 {
     tally *all = data;
     size_t key_size = all->job->ranking.key_size, first = part * PART_KEYS;
-    size_t end = sort_min(first + PART_KEYS, all->span.count);
+    size_t end = kit_smaller(first + PART_KEYS, all->span.count);
     for (size_t kind = 0; first < end; kind++) {
-        size_t stop = sort_min(all->counts[kind], end);
+        size_t stop = kit_smaller(all->counts[kind], end);
         if (stop <= first) continue;
         all->job->kernels->fill(all->span.keys + first * key_size, stop - first,
                                 (char *)all->keys + kind * key_size);

@@ -77,7 +77,7 @@ static blocks plan_blocks(const sort_job *job, size_t k)
 
 static size_t length_of_block(const blocks *plan, size_t block)
 {
-    return sort_min(plan->length, plan->job->count - block * plan->length);
+    return kit_smaller(plan->length, plan->job->count - block * plan->length);
 }
 
 static void find_leaders(void *data, size_t piece)
