@@ -223,5 +223,6 @@ Test(pool_process, the_environment_asks_for_chunks, .fini = close_device)
 Test(pool_process, an_unknown_way_to_grow_is_named)
 {
     setenv("MC_POOL_GROWTH", "sideways", 1);
-    FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT, "\"sideways\", not pages or chunks");
+    FAILS(mc_device_default(&device), MC_ERROR_INVALID_ARGUMENT,
+          "\"sideways\", not pages or chunks");
 }

@@ -9,8 +9,8 @@
  * - An output whose length the call decides has room for `n` items, or is in a pool block that you
  *   know the result to fit. What lies after the result is left alone.
  * - Integer results are the same on every device. Float results repeat bit for bit on one device.
- * - They need MC_CAN_BUILD, or an image from mc_program_load that has them. On the native CPU a call
- *   with nothing given as source needs neither, except for mc_adjacent_transform, mc_merge and
+ * - They need MC_CAN_BUILD, or an image from mc_program_load that has them. On the native CPU a
+ * call with nothing given as source needs neither, except for mc_adjacent_transform, mc_merge and
  *   histograms with edges.
  *
  * `offsets` holds `segments` + 1 positions that never fall and do not pass `n`. Segment s is the

@@ -41,7 +41,9 @@ template <typename T, unsigned parts, bool flagged, bool in_place> void split(tr
     };
     std::vector<T> others(parts > 1 ? t.n : 0);
     t.race(ours, [&, in, flags, n = t.n] {
-        auto first = [=](const T &x) { return flagged ? flags.host[&x - in.host] : is_first<T>(x); };
+        auto first = [=](const T &x) {
+            return flagged ? flags.host[&x - in.host] : is_first<T>(x);
+        };
         auto second = [](value_of<T> x) { return static_cast<int8_t>(x) < -4; };
         if (in_place) std::copy_n(in.host, n, out.host);
         if (parts == 1) {

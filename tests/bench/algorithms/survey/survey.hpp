@@ -20,9 +20,7 @@ template <typename Item> struct array {
 class trial
 {
   public:
-    trial(mc_queue *on, mc_type of, size_t items) : queue(on), type(of), n(items)
-    {
-    }
+    trial(mc_queue *on, mc_type of, size_t items) : queue(on), type(of), n(items) {}
     trial(const trial &) = delete;
     ~trial();
 
