@@ -68,7 +68,7 @@ static __attribute__((noinline)) void form_ring(crew *team, size_t group, uint32
         team->members[i].next = &team->members[i + 1 < count ? i + 1 : 0];
     }
     team->leader.next = team->members[leading_item].next;
-    team->members[(leading_item + count - 1) % count].next = &team->leader;
+    team->members[(leading_item ? leading_item : count) - 1].next = &team->leader;
 
     team->first_group = team->call.mc_group = group;
     team->leading_item = team->call.mc_ended = leading_item;
