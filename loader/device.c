@@ -70,13 +70,13 @@ static bool are_alike(mc_device *first, mc_device *second)
 static mc_status get_for_rank(int rank, mc_device **device)
 {
     TRY(get_default(device));
-    mc_device *best = *device;
     *device = NULL;
     if (rank == MC_LOCAL_RANK) TRY(rank_read_local(&rank));
     if (rank < 0) return fail(MC_ERROR_INVALID_ARGUMENT, "a rank is MC_LOCAL_RANK or not negative");
 
     const inventory *found;
     TRY(discover(&found));
+    mc_device *best = found->devices[0];
     size_t alike = 1;
     for (size_t i = 1; i < found->device_count; i++)
         alike += are_alike(best, found->devices[i]);

@@ -257,8 +257,6 @@ template <class... Properties> class cuda_resource
 {
     static constexpr std::size_t usual_alignment = 256;
     template <class Stream> using handle_of = decltype(std::declval<const Stream &>().get());
-    template <class Property>
-    static constexpr bool has = (std::is_same_v<Property, Properties> || ...);
 
   public:
     // Of the current device's memory.
@@ -334,15 +332,16 @@ template <class... Properties> class cuda_resource
         return !(*this == other);
     }
 
-    // Tells libcu++ of each of the Properties.
-    template <class Property, class = std::enable_if_t<has<Property>>>
-    friend constexpr void get_property(const cuda_resource &, Property) noexcept
-    {
-    }
-
   private:
     source from;
 };
+
+// Tells libcu++ of each of a resource's Properties.
+template <class... Properties, class Property>
+constexpr std::enable_if_t<std::disjunction_v<std::is_same<Property, Properties>...>>
+get_property(const cuda_resource<Properties...> &, Property) noexcept
+{
+}
 
 } // namespace mc
 

@@ -59,7 +59,7 @@ static void expect_write_survives(CUstream stream, void *block, size_t size)
 Test(guests, a_stream_gets_its_own_block_back_at_once)
 {
     CUstream streams[] = {new_stream(), NULL, CU_STREAM_LEGACY, CU_STREAM_PER_THREAD};
-    for (size_t i = 0; i < sizeof streams / sizeof *streams; i++) {
+    for (size_t i = 0; i < sizeof streams / sizeof(CUstream); i++) {
         void *block = free_while_written(streams[i], SMALL);
         cr_assert_eq(allocate_on(streams[i], SMALL), block);
         expect_write_survives(streams[i], block, SMALL);
