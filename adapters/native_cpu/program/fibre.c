@@ -118,9 +118,6 @@ static void drop_frames(cpu_fibre *fibre)
 {
     uintptr_t top = (uintptr_t)fibre->stack + fibre->stack_bytes, last = (uintptr_t)fibre->resume;
     if (fibre->is_checked) checker_allow(last, top - last);
-#ifdef THREAD_SANITIZER
-    if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
-#endif
 }
 
 void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))
@@ -128,7 +125,13 @@ void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))
     char *top = (char *)fibre->stack + fibre->stack_bytes;
     drop_frames(fibre);
 #ifdef THREAD_SANITIZER
-    fibre->sanitizer_state = __tsan_create_fiber(0);
+    /* Its record of the stack keeps the few frames that are dropped, but a new one is slow to make.
+     */
+    enum { RESTARTS_PER_RECORD = 64 };
+    if (fibre->restarts++ % RESTARTS_PER_RECORD == 0) {
+        if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
+        fibre->sanitizer_state = __tsan_create_fiber(0);
+    }
 #endif
     uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
     saved[RESUME_WORD] = (uintptr_t)body;
@@ -188,8 +191,10 @@ void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to)
 
 void cpu_fibre_destroy(cpu_fibre *fibre)
 {
-#ifdef ADDRESS_SANITIZER
+#if defined(ADDRESS_SANITIZER)
     leave_for_good(fibre);
+#elif defined(THREAD_SANITIZER)
+    if (fibre->sanitizer_state) __tsan_destroy_fiber(fibre->sanitizer_state);
 #endif
     drop_frames(fibre);
     checker_end_stack(fibre->stack_id);

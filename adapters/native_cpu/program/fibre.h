@@ -10,6 +10,7 @@ typedef struct {
     const void *stack;
     size_t stack_bytes;
     void *sanitizer_state;
+    unsigned restarts; /* counted only under ThreadSanitizer */
     uint32_t stack_id; /* the memory checker's */
     bool is_checked;   /* the program runs under one, whether or not this code was built for it */
 } cpu_fibre;
