@@ -14,8 +14,7 @@ mkdir -p -- "$1"
 out=$(realpath -- "$1")
 shift
 
-need_packages "${build_packages[@]}" g++:c++ gnuplot-nox:gnuplot libmimalloc-dev libtbb-dev \
-  libhwy-dev libboost-dev pocl-opencl-icd
+need_packages "${build_packages[@]}" "${peer_packages[@]}" g++:c++ gnuplot-nox:gnuplot pocl-opencl-icd
 dir=$builds/bench
 configure "$dir" release -DBUILD_TESTING=ON -DMC_BENCH_PEERS=ON "$@"
 cmake --build "$dir" --parallel "$(nproc)" --target mc_adapter_native_cpu mc_adapter_opencl >&2

@@ -16,6 +16,8 @@ test_packages+=("${packaging_packages[@]}" abigail-tools:abidiff git:git lintian
 test_packages+=(doxygen:doxygen python3-dev python3-venv)
 lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   python3-venv libomp-dev) # clang-tidy cannot read gcc's omp.h
+peer_packages=(libmimalloc-dev libtbb-dev libhwy-dev libboost-dev)
+lint_packages+=("${peer_packages[@]}")
 
 # Those that need_packages could not install.
 lacking=()

@@ -15,16 +15,17 @@ cd "$root"
 
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-# Kernel sources that are only embedded as text have no compile command.
-compiled() {
+# tidy BUILD_DIR PATHSPEC... names the files that the build leaves out, and checks the others.
+tidy() {
   local file
-  while IFS= read -r -d '' file; do
-    if grep -q -F "/$file\"" <(grep '"file":' "$dir/compile_commands.json"); then
+  files "${@:2}" | while IFS= read -r -d '' file; do
+    if grep -q -F "/$file\"" <(grep '"file":' "$1/compile_commands.json"); then
       printf '%s\0' "$file"
     else
       say "clang-tidy: this build does not compile $file"
     fi
-  done
+  done | xargs -0 -r -n 2 -P "$(nproc)" clang-tidy --quiet -p "$1" \
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 }
 
 # Debian 12 has no ruff, and an old mypy, so they come from PyPI.
@@ -45,8 +46,10 @@ run_ruff check && run_ruff format --check || status=1
 "$linters/bin/mypy" --strict --cache-dir /dev/null bindings/python/mc_runtime || status=1
 
 say "clang-tidy"
-files '*.c' '*.cpp' | compiled |
-  xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$dir" \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics || status=1
+with_peers='tests/bench/algorithms/*.cpp'
+configure "$builds/peers" release -DBUILD_TESTING=ON -DMC_BENCH_PEERS=ON
+tidy "$builds/peers" "$with_peers" & # one of these takes as long as the others together
+tidy "$dir" '*.c' '*.cpp' ":!$with_peers" || status=1
+wait $! || status=1
 
 exit "$status"

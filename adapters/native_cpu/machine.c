@@ -12,9 +12,9 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#endif
 
 #include "numbers.h"
-#endif
 
 /* Tests compile this file with a made-up tree in place of /proc and /sys. */
 #ifndef CPU_MACHINE_ROOT

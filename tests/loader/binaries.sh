@@ -28,6 +28,9 @@ stripped=$(mktemp)
 trap 'rm -f "$stripped"' EXIT
 strip -o "$stripped" "$loader"
 size=$(stat -c %s "$stripped")
+if [[ $(uname -m) == aarch64 ]]; then # where the linker pads the file for pages of 64 KiB
+  size=$(size "$stripped" | awk 'NR == 2 { print $1 + $2 }')
+fi
 echo "The stripped loader has $size bytes."
 ((size <= 128 * 1024)) || fail "That is more than 128 KiB."
 
