@@ -7,12 +7,13 @@ target_link_libraries(heap_rig PUBLIC mc_bench)
 # On the CPU
 
 if(TARGET mc_adapter_native_cpu)
-  foreach(name stalls threads)
+  foreach(name held stalls threads)
     add_executable(heap_${name} ${name}.c)
     target_link_libraries(heap_${name} PRIVATE heap_rig)
     add_dependencies(heap_${name} mc_adapter_native_cpu)
     mc_add_test(heap.${name} COMMAND heap_${name} ENVIRONMENT ${MC_ON_native_cpu} MC_CPU_THREADS=4)
   endforeach()
+  mc_embed(heap_held held_kernels held_kernels.h)
   set_tests_properties(heap.threads PROPERTIES LABELS tsan)
 
   # ThreadSanitizer ends a forked child that starts a thread.

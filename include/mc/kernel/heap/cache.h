@@ -1,9 +1,9 @@
 /* A native CPU worker's batches, which spare it nearly all atomics.
  *
- * Per class, the worker holds the blocks that it has claimed of one slab, and gathers its frees
- * into one slab. A block is reused only after its free has gone through the slab's bits, where a
- * second free by another worker shows. The adapter calls mc_heap_flush on each worker before a
- * launch ends. */
+ * Per class, the worker holds a batch that it has claimed of one slab, and gathers up to a batch of
+ * frees into one slab. A block is reused only after its free has gone through the slab's bits,
+ * where a second free by another worker shows. The adapter calls mc_heap_flush on each worker
+ * before a launch ends. */
 #ifndef MC_KERNEL_HEAP_CACHE_H
 #define MC_KERNEL_HEAP_CACHE_H
 
@@ -35,6 +35,7 @@ typedef struct {
      * time, and `unfreed` those of them that have not been freed since. */
     uint32_t span;       /* its blocks start below this offset; 0 for no slab */
     uint32_t reciprocal; /* of the size, scaled by 2^32: exact for offsets inside a slab */
+    uint32_t allowance;  /* the frees until they are sent */
     mc_held_blocks seen;
     uint32_t unfreed[MC_HEAP_MAX_SLAB_BLOCKS / 32];
 } mc_class_cache;

@@ -61,6 +61,7 @@ MC_HOT_FUNCTION bool mc_cache_gather(mc_heap_ref heap, mc_class_cache *own, cons
     mc_slot_set set;
     if (!mc_cache_find(heap, own, block, &set)) return false;
     own->unfreed[set.word] ^= set.bits;
+    if (!MC_LIKELY(--own->allowance)) mc_cache_send_frees(heap, own);
     return true;
 }
 
@@ -101,6 +102,7 @@ MC_FUNCTION bool mc_cache_free(mc_heap_cache *cache, mc_place place, const void 
     mc_cache_send_frees(heap, own);
     mc_held_aim(heap, &own->seen, place.run, place.state);
     own->span = mc_state_pages(place.state) * MC_HEAP_PAGE - own->size + 1;
+    own->allowance = heap->plans[size_class].batch;
     if (mc_cache_gather(heap, own, block)) return true;
     mc_cache_send_frees(heap, own); /* only a gathered block keeps the slab alive */
     return false;

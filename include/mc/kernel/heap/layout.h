@@ -43,7 +43,7 @@ enum {
 /* How a class is served in this heap. The host derives it from the heap's size and the device. */
 typedef struct {
     uint32_t first_cursor;
-    uint16_t batch;     /* blocks that a native CPU worker reserves at once */
+    uint16_t batch;     /* blocks that a native CPU worker reserves, or frees, at once */
     uint8_t slab_pages; /* of a full-length slab */
     uint8_t shard_mask;
 } mc_heap_class_plan;
