@@ -18,6 +18,8 @@ lint_packages=(git:git clang-format:clang-format clang-tidy:clang-tidy shellchec
   python3-venv libomp-dev) # clang-tidy cannot read gcc's omp.h
 peer_packages=(libmimalloc-dev libtbb-dev libhwy-dev libboost-dev)
 lint_packages+=("${peer_packages[@]}")
+arm_packages=() # on Arm, the system's own gcc is aarch64-linux-gnu-gcc
+[[ $HOSTTYPE == aarch64 ]] || arm_packages=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 
 # Those that need_packages could not install.
 lacking=()
