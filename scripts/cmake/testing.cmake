@@ -24,6 +24,8 @@ else()
 endif()
 
 set(MC_TEST_TIMEOUT 120 CACHE STRING "Seconds after which one Criterion test fails")
+set(MC_TEST_POCL_CACHE ${PROJECT_BINARY_DIR}/cache/pocl CACHE PATH
+  "Where PoCL keeps the tests' kernels; presets may share one")
 
 # Caches stay in the build tree, and the caller's own settings stay out. Without abort_on_error,
 # Criterion passes a test that leaks. When it intercepts __tls_get_addr, LeakSanitizer can misjudge
@@ -32,7 +34,7 @@ set(MC_TEST_TIMEOUT 120 CACHE STRING "Seconds after which one Criterion test fai
 set(MC_TEST_ENVIRONMENT
   MC_ADAPTERS= MC_ADAPTER_PATH= MC_LAYERS= MC_POOL_MARKS=off
   MC_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/kernels
-  POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl
+  POCL_CACHE_DIR=${MC_TEST_POCL_CACHE}
   ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1:intercept_tls_get_addr=0
   UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
   TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1:die_after_fork=0

@@ -41,7 +41,8 @@ if(MC_HAS_DL_FIND_OBJECT)
     target_compile_definitions(faults_sweep PRIVATE HAS_DOUBLES)
     target_link_libraries(faults_sweep PRIVATE mc_doubles_cuda)
   endif()
-  set(layers MC_LAYERS=validate,leaks,trace MC_TRACE_FILE=${CMAKE_CURRENT_BINARY_DIR}/trace.csv)
+  # Each test ends the trace's name in its own way: finding the file taken changes the calls.
+  set(layers MC_LAYERS=validate,leaks,trace MC_TRACE_FILE=${CMAKE_CURRENT_BINARY_DIR}/trace)
   foreach(device IN LISTS MC_TEST_DEVICES)
     # It counts leaks itself, and LeakSanitizer would take the dynamic linker's blocks for its own.
     set(environment ${MC_ON_${device}} LSAN_OPTIONS=detect_leaks=0)
@@ -52,9 +53,10 @@ if(MC_HAS_DL_FIND_OBJECT)
     if(device STREQUAL native_cpu)
       add_fault_test(sweep.cold_start COMMAND faults_sweep --only cold_start
         ENVIRONMENT ${environment})
-      add_fault_test(sweep.layers COMMAND faults_sweep --quick ENVIRONMENT ${environment} ${layers})
+      add_fault_test(sweep.layers COMMAND faults_sweep --quick
+        ENVIRONMENT ${environment} ${layers}-warm.csv)
       add_fault_test(sweep.layers.cold_start COMMAND faults_sweep --only cold_start
-        ENVIRONMENT ${environment} ${layers})
+        ENVIRONMENT ${environment} ${layers}-cold.csv)
     endif()
   endforeach()
 else()

@@ -26,10 +26,11 @@ add_executable(packages_app ../install/app.c)
 target_link_libraries(packages_app PRIVATE mc::loader)
 set_target_properties(packages_app PROPERTIES SKIP_BUILD_RPATH ON)
 
-# The label network also keeps these out of the packages' own builds.
+# The label network also keeps these out of the packages' own builds. With its cost it starts
+# early, and other tests use the core that its linters leave idle.
 mc_add_test(packages.built COMMAND ${here}/built.sh $<TARGET_FILE:packages_app>
   "native_cpu opencl $<$<TARGET_EXISTS:mc_adapter_cuda>:cuda>"
-  PROPERTIES LABELS network TIMEOUT 900 PROCESSORS 2)
+  PROPERTIES LABELS network TIMEOUT 900 COST 60)
 
 find_program(MC_MMDEBSTRAP mmdebstrap)
 if(MC_MMDEBSTRAP)
