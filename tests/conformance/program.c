@@ -209,3 +209,12 @@ Test(programs, the_cache_serves_the_same_build_and_no_other)
     cr_assert_neq(only_entry(path).st_ino, first.st_ino);
     cr_assert_eq(run(source, "-DVALUE=2"), 2);
 }
+
+Test(programs, the_cache_keeps_an_algorithm)
+{
+    char path[200];
+    uint32_t *word = device_block(sizeof *word);
+    mc_map seven = mc_custom_map(mc_scalar(MC_U32), mc_scalar(MC_U32), "return 7;", NULL);
+    OK(mc_transform(queue, seven, word, 1, word));
+    cr_assert_gt(only_entry(path).st_size, 0);
+}

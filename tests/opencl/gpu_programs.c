@@ -51,6 +51,7 @@ static size_t most_local_bytes(const char *ptx)
 
 static void open_gpu(void)
 {
+    setenv("MC_CACHE_DIR", "/dev/null", 1); /* a cached program would show no source */
     POSE(CL_DEVICE_TYPE, cl_device_type, CL_DEVICE_TYPE_GPU);
     POSE(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, LOCAL_BYTES);
     POSE_TEXT(CL_DEVICE_EXTENSIONS, "");

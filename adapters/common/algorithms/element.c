@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "algorithms/kernels/half.h"
+#include "algorithms/host_half.h"
 
 static uint64_t extreme_bits(mc_type type, bool highest)
 {

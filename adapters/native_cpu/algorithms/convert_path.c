@@ -1,7 +1,7 @@
 /* Plain loops, which the compiler turns into vector code. */
 #include "convert.h"
 
-#include "algorithms/kernels/half.h"
+#include "algorithms/host_half.h"
 
 typedef int8_t I8;
 typedef uint8_t U8;

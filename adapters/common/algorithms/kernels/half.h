@@ -1,11 +1,10 @@
 /* MC_F16 and MC_BF16 to and from float, in plain arithmetic so that every device and the host give
- * the same bits. Rounding is to the nearest, and ties go to even. */
+ * the same bits. Rounding is to the nearest, and ties go to even.
+ *
+ * The host includes algorithms/host_half.h. A kernel text includes no header in angle brackets,
+ * even in a dead branch, since that would keep its programs out of the disk cache. */
 #ifndef KIT_ALGORITHMS_HALF_H
 #define KIT_ALGORITHMS_HALF_H
-
-#ifndef MC_KERNEL_H
-#include <mc/kernel/port_cpu.h>
-#endif
 
 typedef union {
     float value;
