@@ -41,6 +41,8 @@ ALGORITHMS = {
     "transform": ("mc.transform(x, 'return 2 * x + 1;')", "2 * x + 1"),
     "adjacent_difference": ("mc.adjacent_difference(x)", "differences(x)"),
     "copy_batch, 10": ("mc.copy_batch(pairs)", "copy_each(pairs)"),
+    "reduce, strided": ("mc.reduce(halves)", "halves.sum()"),
+    "sort, of an Array": ("mc.sort(there)", "np.sort(x)"),
     "to_device": ("mc.to_device(x, host)", "x.copy()"),
 }
 HANDLER = {"a * b + a * a": "x * y + x * x", "zeros, then + 1": "np.zeros(x.size).__iadd__(1)"}
@@ -80,6 +82,8 @@ def inputs(size):
         "odd": ordered[y >= 0.5],
         "edges": np.linspace(0, 1, 17) ** 2,
         "pairs": list(zip(np.empty_like(x).reshape(10, -1), x.reshape(10, -1))),
+        "halves": np.repeat(x, 2)[::2],
+        "there": mc.to_device(x, mc.find_device("native_cpu")),
         "host": mc.find_device("native_cpu"),
     }
 

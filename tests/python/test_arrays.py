@@ -21,6 +21,10 @@ def read_only(array):
     return array
 
 
+def on_host(array):
+    return mc.to_device(array, mc.find_device("native_cpu"))
+
+
 def in_record(array):
     records = np.zeros(len(array), "u1,i4")
     records["f1"] = array
@@ -60,6 +64,7 @@ class Old(Foreign):
 def test_awkward_arrays_are_read_but_not_written(array):
     before = array.tolist()
     assert mc.sort(array).tolist() == sorted(before)
+    assert on_host(array).tolist() == before
     with pytest.raises((BufferError, ValueError)):
         mc.sort(array, out=array)
     assert array.tolist() == before
@@ -114,6 +119,22 @@ REFUSED = [
     (BufferError, "contiguous", lambda: mc.sort(Foreign(BASE[::2]))),
     (BufferError, "device type 10", lambda: mc.sort(Foreign(BASE, (10, 0)))),
     (ValueError, "read-only", lambda: mc.sort(BASE, out=Old(BASE))),
+    (BufferError, "out must be contiguous", lambda: mc.sort(BASE[:12], out=BASE[::2])),
+    (BufferError, "scalar", lambda: mc.transform(np.array(1), "return x;", out=np.int64(1))),
+    (ValueError, "data is for", lambda: mc.select(BASE, BASE > 0, data=BASE)),
+    (ValueError, "data is for", lambda: mc.partition(BASE, BASE > 0, data=BASE)),
+    (ValueError, "bits", lambda: mc.sort(BASE, bits=(0, 3, 9))),
+    (ValueError, "too many", lambda: mc.merge_pairs((BASE, BASE, BASE), (BASE, BASE))),
+    (ValueError, "destination must be", lambda: mc.copy_batch([(BASE, BASE * 0.0)])),
+    (ValueError, "destination is read-only", lambda: mc.copy_batch([(read_only(BASE), BASE)])),
+    (ValueError, "not 1 items", lambda: mc.copy_batch([(BASE, BASE * 0), (BASE,)])),
+    (TypeError, "edges is", lambda: mc.histogram_range(BASE, 5)),
+    (TypeError, "real number", lambda: mc.histogram_even(BASE, 2, "0", "9")),
+    (TypeError, "is a Device", lambda: mc.to_device(BASE, "native_cpu")),
+    (TypeError, "keep_bytes", lambda: mc.use_in_numpy(1 << 20)),
+    (TypeError, "Buffer", lambda: mc.reduce(mc.Array(BASE, on_host(BASE).device))),
+    (AttributeError, None, lambda: setattr(on_host(BASE), "device", None)),
+    (ValueError, "out must be", lambda: mc.sort(on_host(BASE), out=on_host(BASE[1:]))),
 ]
 
 
@@ -151,6 +172,9 @@ def test_inputs_are_given_back():
     array = BASE.copy()
     references = sys.getrefcount(array)
     mc.sort_pairs(array, array)
+    mc.copy_batch([(array, BASE)])
+    with pytest.raises(ValueError):
+        mc.copy_batch([(array, BASE), (BASE[1:], array)])
     with pytest.raises(ValueError):
         mc.top_k(array, 99)
     gc.collect()
@@ -174,6 +198,43 @@ def test_arrays_that_only_look_plain():
     for array in (subclass, pickle.loads(pickle.dumps(BASE)), BASE.astype(np.longlong)):
         assert mc.select(array, BASE > 500).tolist() == BASE[BASE > 500].tolist()
         assert mc.sort_pairs(BASE, array)[1].tolist() == sorted(BASE)
+
+
+def test_a_result_of_no_dimensions_is_an_input():
+    assert mc.reduce(mc.reduce(BASE)) == on_host(mc.reduce(BASE)).tolist() == BASE.sum()
+
+
+def test_numpy_takes_an_array_as_it_takes_its_own():
+    array = on_host(BASE)
+    assert np.asarray(array).ctypes.data == array.address
+    assert np.array(array).ctypes.data != array.address
+    assert np.asarray(array, float).tolist() == np.array(array).tolist() == BASE.tolist()
+
+
+def test_arrays_outlive_their_thread_and_leave_nothing():
+    pool, made = mc.find_device("native_cpu").pool, []
+    live = pool.stats().live_blocks
+    thread = threading.Thread(target=lambda: made.append(mc.select(on_host(BASE), BASE > 500)))
+    thread.start()
+    thread.join()
+    kept = BASE[BASE > 500]
+    assert mc.sort(made[0]).tolist() == sorted(kept)
+    assert mc.reduce(made.pop()).tolist() == kept.sum()
+    assert pool.stats().live_blocks == live
+
+
+@pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4"])
+def test_histograms_of_a_whole_type_need_no_wider_copy(dtype):
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max + 1
+    samples = np.append(np.linspace(low, high - 1, 999), [high - 1] * 3).astype(dtype)
+    pool = mc.find_device("native_cpu").pool
+    pool.reset_peaks()
+    channels = mc.histogram_channels(samples.reshape(-1, 2), [mc.EvenBins(16, low, high)] * 2)
+    assert pool.stats().peak_live_bytes == pool.stats().live_bytes
+    assert channels[1].tolist() == np.histogram(samples[1::2], 16, (low, high))[0].tolist()
+    for bins in (1, 2, 3, 256):
+        expected = np.bincount((samples.astype(int) - low) * bins // (high - low), minlength=bins)
+        assert mc.histogram_even(samples, bins, low, high).tolist() == expected.tolist()
 
 
 def test_results_own_their_memory():

@@ -48,6 +48,9 @@ def test_copies_between_devices(gpu):
     array = mc.to_device(mc.to_device(np.arange(5), gpu), mc.find_device("cuda", 1))
     assert array.__dlpack_device__() == (2, 1)
     assert np.from_dlpack(array, device="cpu").tolist() == [0, 1, 2, 3, 4]
+    assert np.asarray(mc.to_device(array, array.device)).tolist() == [0, 1, 2, 3, 4]
+    with pytest.raises(ValueError, match="copy is forbidden"):
+        np.asarray(array, copy=False)
     with pytest.raises(BufferError, match="copy is forbidden"):
         np.from_dlpack(array, device="cpu", copy=False)
 

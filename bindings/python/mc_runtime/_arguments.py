@@ -19,25 +19,27 @@ class Operator(NamedTuple):
 
 
 Op: TypeAlias = Literal["sum", "min", "max"] | Operator
+_Operator: TypeAlias = tuple[int, str | None, bytes | None]
+
+# Unless the caller chooses, sums of integers get 64 bits, so that they do not wrap early.
+_SUM_TYPES = {name: "int64" for name in _values.FORMATS.keys() - _values.FLOATS - {"uint64"}}
 
 
-def operator_for(op: Op, dtype: str) -> tuple[int, str | None, bytes | None]:
-    if isinstance(op, Operator):
-        return CUSTOM, op.body, _values.pack(dtype, [op.identity])
-    if not isinstance(op, str) or op not in _BUILT_IN:
-        raise ValueError(f'op is "sum", "min", "max" or an Operator, not {op!r}')
-    if dtype == "bool":
-        raise TypeError("results of type bool need an Operator; give an integer dtype")
-    return _BUILT_IN[op]
-
-
-def accumulator(op: Op, items: str, dtype: object) -> str:
-    """Unless the caller chooses, sums of integers get 64 bits, so that they do not wrap early."""
+def reduction(op: Op, items: str, dtype: object) -> tuple[_Operator, str]:
+    """The operator, and the type of its results."""
     if dtype is not None:
-        return _values.dtype_name(dtype)
-    if op == "sum" and items not in _values.FLOATS and items != "uint64":
-        return "int64"
-    return "uint8" if items == "bool" else items
+        name = _values.dtype_name(dtype)
+    elif op == "sum":
+        name = _SUM_TYPES.get(items, items)
+    else:
+        name = "uint8" if items == "bool" else items
+    if isinstance(op, str) and op in _BUILT_IN:
+        if name == "bool":
+            raise TypeError("results of type bool need an Operator; give an integer dtype")
+        return _BUILT_IN[op], name
+    if not isinstance(op, Operator):
+        raise ValueError(f'op is "sum", "min", "max" or an Operator, not {op!r}')  # noqa: TRY004
+    return (CUSTOM, op.body, _values.pack(name, (op.identity,))), name
 
 
 def order_for(
@@ -47,6 +49,6 @@ def order_for(
         raise ValueError("before is the whole order, and excludes descending and bits")
     if bits is None:
         return before, 1 if descending else 0, 0, _ALL_BITS
-    if not 0 <= bits[0] <= bits[1] <= 64:
+    if len(bits) != 2 or not 0 <= bits[0] <= bits[1] <= 64:
         raise ValueError(f"bits is a rising pair from 0 to the keys' width, not {bits}")
     return None, bool(descending), bits[0], bits[1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import math
 from typing import Any
 
@@ -10,6 +11,7 @@ from ._devices import Device, find_device, host_device
 
 # DLPack's device types.
 CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED, OTHER = 1, 2, 3, 4, 13, 12
+_TYPES = {"native_cpu": CPU, "cuda": CUDA, "opencl": OPENCL}
 
 
 def device_at(place: tuple[int, int]) -> Device:
@@ -28,26 +30,18 @@ def _nest(items: list[complex], shape: tuple[int, ...]) -> Any:
     return [_nest(items[row * step : (row + 1) * step], shape[1:]) for row in range(shape[0])]
 
 
-def copy_to(device: Device, source: _native.Buffer, home: Device, queue: _native.Queue) -> Array:
-    """`source` is on `home`, and ready for work on `queue`."""
-    target = _native.allocate(device._own_queue(), source.shape, source.dtype)
-    if home._on_host:
-        _native.copy(device._own_queue(), source, target)
-    elif device._on_host:
-        _native.copy(queue, source, target)
-    else:
-        _native.upload(device._own_queue(), target, _native.download(queue, source))
-    return Array(target, device)
-
-
 class Array:
     """An array in C order, from `to_device` or an algorithm. No work on it is ever pending."""
 
-    __slots__ = ("_buffer", "device")
+    __slots__ = ("_buffer", "_device")
 
     def __init__(self, buffer: _native.Buffer, device: Device) -> None:
         self._buffer = buffer
-        self.device = device
+        self._device = device
+
+    @property
+    def device(self) -> Device:
+        return self._device
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,12 +58,23 @@ class Array:
 
     def tolist(self) -> Any:
         """Nested lists of Python numbers, or one number for an array of no dimensions."""
-        content = _native.download(self.device._own_queue(), self._buffer)
+        content = _native.download(self._device._own_queue(), self._buffer)
         return _nest(_values.unpack(self.dtype, content), self.shape)
 
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any:
+        """For `np.asarray`: the same memory on the native CPU, and a copy from other devices."""
+        near = self
+        if not self._device._on_host:
+            if copy is False:
+                raise ValueError("the array is on another device, and a copy is forbidden")
+            near = _native.copy_to(host_device(), self._buffer, self._device._own_queue())
+        numpy = importlib.import_module("numpy")
+        view = numpy.from_dlpack(near)
+        return numpy.array(view, dtype) if copy and near is self else view
+
     def __dlpack_device__(self) -> tuple[int, int]:
-        kind = {"native_cpu": CPU, "cuda": CUDA, "opencl": OPENCL}.get(self.device.adapter, OTHER)
-        return kind, self.device.ordinal
+        kind = _TYPES.get(self._device.adapter, OTHER)
+        return kind, self._device.ordinal
 
     def __dlpack__(
         self,
@@ -88,9 +93,12 @@ class Array:
             raise BufferError("the array is on another device, and a copy is forbidden")
         lent = self
         if copy or moves:
-            lent = copy_to(device_at(place), self._buffer, self.device, self.device._own_queue())
+            lent = _native.copy_to(device_at(place), self._buffer, self._device._own_queue())
         versioned = max_version is not None and max_version[0] >= 1
         return _native.lend(lent._buffer, place, versioned, lent is not self)
 
     def __repr__(self) -> str:
-        return f"<mc_runtime.Array {self.dtype}{list(self.shape)} on {self.device!r}>"
+        return f"<mc_runtime.Array {self.dtype}{list(self.shape)} on {self._device!r}>"
+
+
+_native.meet_array(Array)

@@ -66,7 +66,9 @@ class Device:
 
     @functools.cached_property
     def _shared_queue(self) -> _native.Queue:
-        return _native.Queue(self._handle)
+        # Threads that come here together must all get the same one.
+        queue: _native.Queue = vars(self).setdefault("_shared_queue", _native.Queue(self._handle))
+        return queue
 
     def _own_queue(self) -> _native.Queue:
         # A CPU queue runs one call at a time, while on OpenCL queues may not share memory at once.

@@ -50,9 +50,7 @@ class Framework:
 
     def shorten(self, array: Any, length: int) -> Any:
         """The first rows of a result of `empty`, which must not keep the rest's memory."""
-        short = self.empty(array.device, (length, *array.shape[1:]), array.dtype)
-        _native.copy(array.device._own_queue(), array._buffer, short._buffer)
-        return short
+        return _native.copy_to(array.device, array._buffer, array.device._own_queue(), length)
 
     def deliver(self, array: Any, like: Any) -> Any:
         """A finished result, as the caller gets it."""
@@ -72,6 +70,8 @@ class _NumPy(Framework):
         return host_device()
 
     def borrow(self, array: Any, queue: Queue) -> Buffer:
+        if not hasattr(array, "__dlpack__"):
+            raise BufferError("a NumPy scalar has no memory to lend")
         if self._versioned:
             return _native.borrow(array.__dlpack__(max_version=(1, 0)))
         return _native.borrow(array.__dlpack__())
@@ -180,7 +180,12 @@ class _CuPy(Framework):
         return array
 
 
-_KNOWN = (("numpy", "ndarray", _NumPy), ("torch", "Tensor", _Torch), ("cupy", "ndarray", _CuPy))
+_KNOWN = (
+    ("numpy", "ndarray", _NumPy),
+    ("numpy", "generic", _NumPy),
+    ("torch", "Tensor", _Torch),
+    ("cupy", "ndarray", _CuPy),
+)
 
 
 def _is_a(kind: type, module: str, name: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import reprlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,19 @@ from ._native import Buffer, Call, begin
 from ._site import DLPackArray
 
 _MAX_BINS = 2**31 - 1
+
+# The last bin of an open channel has no bounds, and gets what the others leave.
+_BY_EDGES, _EVEN, _EVEN_AND_OPEN = range(3)
+
+# Bounds that take in every sample, and whose upper one the type cannot hold.
+_WHOLE_RANGES = {
+    "int8": (-(2**7), 2**7),
+    "uint8": (0, 2**8),
+    "int16": (-(2**15), 2**15),
+    "uint16": (0, 2**16),
+    "int32": (-(2**31), 2**31),
+    "uint32": (0, 2**32),
+}
 
 # Each of these holds every value of the type before it, but for 64-bit integers beyond 2**53.
 _WIDER = {
@@ -40,58 +54,71 @@ class EvenBins(NamedTuple):
 
 Bins: TypeAlias = EvenBins | Iterable[float]
 
+# The number of bins, their edges or bounds, and which of those.
+_Channel: TypeAlias = tuple[int, Sequence[float], int]
 
-def _describe(bins: Bins, dtype: str) -> tuple[int, Sequence[float], bool]:
-    """The number of bins, their levels, and whether those are just the two bounds."""
-    if isinstance(bins, EvenBins):
-        count, levels = operator.index(bins.bins), [bins.lower, bins.upper]
-    else:
-        as_list = getattr(bins, "tolist", None)  # one copy from a GPU, not one for each edge
-        levels = as_list() if as_list else list(bins)
-        count = len(levels) - 1
+
+def _even(call: Call, dtype: str, bins: int, lower: float, upper: float) -> _Channel:
+    count, whole = operator.index(bins), _WHOLE_RANGES.get(dtype)
+    if whole and whole == (lower, upper) and count > 1 and call.queue.on_host:
+        width, uneven = divmod(whole[1] - whole[0], count)
+        if not uneven:  # so the samples need not be widened
+            return count, (whole[0], whole[1] - width), _EVEN_AND_OPEN
+    return count, (lower, upper), _EVEN
+
+
+def _by_edges(dtype: str, edges: Iterable[float]) -> _Channel:
+    as_list = getattr(edges, "tolist", None)  # one copy from a GPU, not one for each edge
+    try:
+        levels = list(as_list() if as_list else edges)
         if dtype not in _values.FLOATS:  # an integer reaches an edge when it reaches its ceiling
             levels = [math.ceil(edge) if edge % 1 > 0 else edge for edge in levels]
-    if not 1 <= count <= _MAX_BINS:
-        raise ValueError(f"there are from 1 to {_MAX_BINS} bins, not {count}")
-    return count, levels, isinstance(bins, EvenBins)
+    except TypeError as error:
+        raise TypeError(f"edges is a sequence of numbers, not {reprlib.repr(edges)}") from error
+    return max(len(levels) - 1, 0), levels, _BY_EDGES
 
 
-def _pack_levels(dtype: str, levels: list[Sequence[float]]) -> tuple[str, list[bytes]]:
-    """Levels have the samples' type, so for bytes below 256 the samples need a wider one."""
-    while True:
+def _widened(call: Call, samples: Buffer, channels: list[_Channel]) -> Buffer:
+    """Levels have the samples' type, so for some levels the samples need a wider one."""
+    dtype = samples.dtype
+    for _, levels, _ in channels:
+        while not _values.holds(dtype, levels) and dtype in _WIDER:
+            dtype = _WIDER[dtype]
+    wide = _native.allocate(call.queue, samples.shape, dtype)
+    _native.transform(call.queue, "return x;", samples, wide, None)
+    return wide
+
+
+def _count(call: Call, samples: Buffer, channels: list[_Channel]) -> list[Any]:
+    dtype, results, jobs = samples.dtype, [], []
+    for count, levels, kind in channels:
+        if not 1 <= count <= _MAX_BINS:
+            raise ValueError(f"there are from 1 to {_MAX_BINS} bins, not {count}")
         try:
-            return dtype, [_values.pack(dtype, each) for each in levels]
+            packed = _values.pack(dtype, levels)
         except ValueError:
             if dtype not in _WIDER:
                 raise
-            dtype = _WIDER[dtype]
-
-
-def _count(call: Call, samples: Buffer, channels: Sequence[Bins]) -> list[Any]:
-    described = [_describe(bins, samples.dtype) for bins in channels]
-    dtype, packed = _pack_levels(samples.dtype, [levels for _, levels, _ in described])
-    if dtype != samples.dtype:
-        narrow, samples = samples, _native.allocate(call.queue, samples.shape, dtype)
-        _native.transform(call.queue, "return x;", narrow, samples, None)
-    results, jobs = [], []
-    for (count, _, even), levels in zip(described, packed):
+            return _count(call, _widened(call, samples, channels), channels)
         result, counts = call.output((count,), "int64")
         results.append(result)
-        jobs.append((counts, levels, even))
+        jobs.append((counts, packed, kind))
     _native.histogram(call.queue, samples, jobs)
-    return [call.result(result) for result in results]
+    return results
 
 
 def histogram_even(array: DLPackArray, bins: int, lower: float, upper: float) -> Any:
     """The int64 counts of `bins` bins of equal width. NaNs and samples outside are skipped."""
     call = begin(array)
-    return _count(call, call.numbers(array), [EvenBins(bins, lower, upper)])[0]
+    samples = call.numbers(array)
+    return call.result(_count(call, samples, [_even(call, samples.dtype, bins, lower, upper)])[0])
 
 
 def histogram_range(array: DLPackArray, edges: Iterable[float]) -> Any:
     """The int64 counts of the bins between `edges`, which never fall."""
     call = begin(array)
-    return _count(call, call.numbers(array), [edges])[0]
+    samples = call.numbers(array)
+    return call.result(_count(call, samples, [_by_edges(samples.dtype, edges)])[0])
 
 
 def histogram_channels(array: DLPackArray, channels: Sequence[Bins]) -> list[Any]:
@@ -100,4 +127,10 @@ def histogram_channels(array: DLPackArray, channels: Sequence[Bins]) -> list[Any
     samples = call.numbers(array)
     if samples.shape[-1:] != (len(channels),):
         raise ValueError(f"an array of shape {samples.shape} has no {len(channels)} channels")
-    return _count(call, samples, channels)
+    described = [
+        _even(call, samples.dtype, *bins)
+        if isinstance(bins, EvenBins)
+        else _by_edges(samples.dtype, bins)
+        for bins in channels
+    ]
+    return [call.result(result) for result in _count(call, samples, described)]

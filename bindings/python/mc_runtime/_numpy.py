@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 
 from . import _native
@@ -9,6 +10,7 @@ from ._devices import host_device
 from ._pool import Pool, byte_count
 
 
+@functools.cache
 def numpy_api() -> object:
     """The capsule of NumPy's C functions."""
     numpy = importlib.import_module("numpy")
@@ -24,6 +26,8 @@ def use_in_numpy(enabled: bool = True, *, keep_bytes: int | None = None) -> Pool
 
     The pool keeps as many idle bytes as are live, and `keep_bytes` more, at first 256 MiB.
     """
+    if enabled not in (True, False):
+        raise TypeError(f"enabled is True or False, not {enabled!r}; keep_bytes goes by name")
     api = numpy_api()
     keep = -1 if keep_bytes is None else byte_count(keep_bytes)
     pool = Pool(_native.numpy_pool(host_device()._handle, keep))

@@ -33,6 +33,9 @@ class PoolStats(NamedTuple):
     driver_calls: int
 
 
+_STATS_KEYS = [_Key[name.upper()] for name in PoolStats._fields]
+
+
 def byte_count(size: int) -> int:
     size = operator.index(size)
     if not 0 <= size < 2**63:
@@ -49,8 +52,7 @@ class Pool:
         self._handle = handle
 
     def stats(self) -> PoolStats:
-        keys = (_Key[name.upper()] for name in PoolStats._fields)
-        return PoolStats(*(_native.pool_get(self._handle, key) for key in keys))
+        return PoolStats._make([_native.pool_get(self._handle, key) for key in _STATS_KEYS])
 
     def reset_peaks(self) -> None:
         _native.pool_set(self._handle, _Key.PEAK_LIVE_BYTES, 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from . import _native, _values
-from ._arguments import MAX, MIN, Op, accumulator, operator_for
+from ._arguments import MAX, MIN, Op, reduction
 from ._native import begin
 from ._site import ArrayT, DLPackArray
 
@@ -14,9 +14,9 @@ def reduce(array: DLPackArray, op: Op = "sum", *, dtype: object = None) -> Any:
     """Combines all items into one of `dtype`. Min and max skip NaNs; no items give the identity."""
     call = begin(array)
     items = call.numbers(array)
-    name = accumulator(op, items.dtype, dtype)
+    operator, name = reduction(op, items.dtype, dtype)
     result, out = call.output((), name)
-    _native.reduce(call.queue, operator_for(op, name), items, out)
+    _native.reduce(call.queue, operator, items, out)
     return call.result(result)
 
 
@@ -31,30 +31,23 @@ def transform_reduce(
     """Reduces what `body` returns, as `dtype`, for each item `x` at position `i`."""
     call = begin(array)
     items = call.numbers(array)
-    name = accumulator(op, items.dtype, dtype)
+    operator, name = reduction(op, items.dtype, dtype)
     result, out = call.output((), name)
     extra = None if data is None else call.read(data)
-    _native.transform_reduce(call.queue, operator_for(op, name), body, items, out, extra)
+    _native.transform_reduce(call.queue, operator, body, items, out, extra)
     return call.result(result)
-
-
-def _find_extreme(array: DLPackArray, kind: int) -> int:
-    call = begin(array)
-    items = call.numbers(array)
-    position = _native.find_extreme(call.queue, kind, items)
-    if position == items.size:
-        raise ValueError("the array is empty, or all its items are NaN")
-    return position
 
 
 def argmin(array: DLPackArray) -> int:
     """The position of the first smallest item, in C order. NaNs are skipped."""
-    return _find_extreme(array, MIN)
+    call = begin(array)
+    return _native.find_extreme(call.queue, MIN, call.numbers(array))
 
 
 def argmax(array: DLPackArray) -> int:
     """The position of the first largest item, in C order. NaNs are skipped."""
-    return _find_extreme(array, MAX)
+    call = begin(array)
+    return _native.find_extreme(call.queue, MAX, call.numbers(array))
 
 
 def segmented_reduce(
@@ -64,9 +57,9 @@ def segmented_reduce(
     call = begin(array)
     items = call.vector(array)
     bounds = call.offsets(offsets, items)
-    name = accumulator(op, items.dtype, dtype)
+    operator, name = reduction(op, items.dtype, dtype)
     result, out = call.output((bounds.size - 1,), name)
-    _native.segmented_reduce(call.queue, operator_for(op, name), items, bounds, out)
+    _native.segmented_reduce(call.queue, operator, items, bounds, out)
     return call.result(result)
 
 
@@ -82,12 +75,10 @@ def reduce_by_key(
     call = begin(keys)
     runs = call.vector(keys)
     items = call.column(values, runs)
-    name = accumulator(op, items.dtype, dtype)
+    operator, name = reduction(op, items.dtype, dtype)
     firsts, out_keys = call.output_like(runs)
     totals, out_values = call.output_like(runs, None, name)
-    count = _native.reduce_by_key(
-        call.queue, operator_for(op, name), equal, runs, items, out_keys, out_values
-    )
+    count = _native.reduce_by_key(call.queue, operator, equal, runs, items, out_keys, out_values)
     return call.first_rows(firsts, count), call.first_rows(totals, count)
 
 
@@ -123,8 +114,7 @@ def scan(
     items = call.vector(array)
     if dtype is None and out is not None:
         dtype = call.numbers(out).dtype
-    name = accumulator(op, items.dtype, dtype)
-    operator = operator_for(op, name)
+    operator, name = reduction(op, items.dtype, dtype)
     result, target = call.output_like(items, out, name)
     if initial is None and keys is None:
         _native.scan(call.queue, operator, bool(exclusive), items, target)

@@ -6,6 +6,8 @@ from . import _native
 from ._native import begin
 from ._site import ArrayT, DLPackArray, ValuesT
 
+_DATA_WITH_FLAGS = "data is for a body to read, and where is an array of flags"
+
 
 def select(array: ArrayT, where: DLPackArray | str, *, data: DLPackArray | None = None) -> ArrayT:
     """The rows whose flag is set, or the items `x` at position `i` for which a body is true."""
@@ -15,6 +17,8 @@ def select(array: ArrayT, where: DLPackArray | str, *, data: DLPackArray | None 
         result, out = call.output_like(items)
         extra = None if data is None else call.read(data)
         count = _native.select_if(call.queue, where, items, out, extra)
+    elif data is not None:
+        raise ValueError(_DATA_WITH_FLAGS)
     else:
         flags = call.flags(where)
         items = call.rows(array, flags)
@@ -35,6 +39,8 @@ def partition(
     if flags is None:
         extra = None if data is None else call.read(data)
         count = _native.partition_if(call.queue, str(where), items, out, extra)
+    elif data is not None:
+        raise ValueError(_DATA_WITH_FLAGS)
     else:
         count = _native.partition_flagged(call.queue, items, out, flags)
     return call.result(result), count

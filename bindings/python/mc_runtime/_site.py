@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Protocol, TypeVar
 
-from ._array import Array, copy_to
+from ._array import Array
 from ._devices import Device
 from ._frameworks import framework_of
-from ._native import Buffer
+from ._native import Buffer, begin, copy_to
 
 
 class DLPackArray(Protocol):
@@ -22,7 +22,7 @@ ValuesT = TypeVar("ValuesT", bound=DLPackArray)
 
 
 class Site:
-    """The first array decides. The extension's Call comes here for all but plain NumPy arrays."""
+    """The first array decides. The extension's Call comes here for all but ndarrays and Arrays."""
 
     __slots__ = ("device", "first", "framework", "queue")
 
@@ -55,26 +55,17 @@ class Site:
                 raise
         return framework.borrow(copy, self.queue)
 
-    def writable(self, array: DLPackArray) -> Buffer:
+    def writable(self, array: DLPackArray, role: str) -> Buffer:
         framework = self._framework_of(array)
         buffer: Buffer = framework.borrow(array, self.queue)
         if not framework.claim_for_writing(array, buffer):
-            raise ValueError("the output array is read-only")
+            raise ValueError(f"{role} is read-only")
         return buffer
 
-    def output(
-        self, shape: tuple[int, ...], dtype: str, out: DLPackArray | None
-    ) -> tuple[Any, Buffer]:
-        """The caller's `out` or a new array, and its memory."""
-        if out is None:
-            array = self.framework.empty(self.device, shape, dtype)
-            return array, self.framework.borrow(array, self.queue)
-        buffer = self.writable(out)
-        if (buffer.shape, buffer.dtype) != (shape, dtype):
-            raise ValueError(
-                f"out must be {dtype} of shape {shape}, not {buffer.dtype} of shape {buffer.shape}"
-            )
-        return out, buffer
+    def output(self, shape: tuple[int, ...], dtype: str) -> tuple[Any, Buffer]:
+        """A new array, and its memory."""
+        array = self.framework.empty(self.device, shape, dtype)
+        return array, self.framework.borrow(array, self.queue)
 
     def result(self, array: Any) -> Any:
         return self.framework.deliver(array, self.first)
@@ -87,5 +78,7 @@ class Site:
 
 def to_device(array: DLPackArray, device: Device) -> Array:
     """A copy of the array in the device's pool."""
-    site = Site(array)
-    return copy_to(device, site.read(array), site.device, site.queue)
+    if not isinstance(device, Device):
+        raise TypeError(f"device is a Device, as find_device gives, not {device!r}")
+    call = begin(array)
+    return copy_to(device, call.read(array), call.queue)

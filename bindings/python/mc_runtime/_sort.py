@@ -35,7 +35,7 @@ def sort(
         _native.sort(call.queue, order, items, None, target, None)
     else:
         bounds = call.offsets(offsets, items)
-        if out is not None and _native.overlap([target], [bounds]):
+        if out is not None and _native.overlap(target, bounds):
             raise ValueError("out and offsets overlap")
         _native.segmented_sort(call.queue, order, items, None, target, None, bounds)
     ordered: ArrayT = call.result(result) if out is None else out
@@ -103,9 +103,10 @@ def merge_pairs(
     bits: Bits = None,
 ) -> tuple[ArrayT, ValuesT]:
     """As `merge`, for two pairs of keys and values."""
-    call = begin(first[0])
-    left, right = call.vector(first[0]), call.vector(second[0])
-    left_rows, right_rows = call.rows(first[1], left), call.rows(second[1], right)
+    (first_keys, first_values), (second_keys, second_values) = first, second
+    call = begin(first_keys)
+    left, right = call.vector(first_keys), call.vector(second_keys)
+    left_rows, right_rows = call.rows(first_values, left), call.rows(second_values, right)
     keys, out_keys = _joined(call, left, right)
     values, out_values = _joined(call, left_rows, right_rows)
     order = order_for(descending, before, bits)
@@ -115,9 +116,10 @@ def merge_pairs(
 
 def _first_k(call: Call, source: Buffer, k: int) -> tuple[Any, Buffer]:
     k = operator.index(k)
-    if not 0 <= k <= source.shape[0]:
-        raise ValueError(f"k is from 0 to {source.shape[0]}, not {k}")
-    return call.output((k, *source.shape[1:]), source.dtype)
+    shape = source.shape
+    if not 0 <= k <= shape[0]:
+        raise ValueError(f"k is from 0 to {shape[0]}, not {k}")
+    return call.output((k,) + shape[1:], source.dtype)
 
 
 def top_k(

@@ -26,7 +26,7 @@ def transform(
     name = _values.dtype_name(dtype)
     extra = None if data is None else call.read(data)
     result, target = call.output_like(items, out, name)
-    if extra is not None and _native.overlap([target], [extra]):
+    if extra is not None and _native.overlap(target, extra):
         raise ValueError("out and data overlap")
     _native.transform(call.queue, body, items, target, extra)
     return call.result(result) if out is None else out
@@ -54,14 +54,4 @@ def adjacent_difference(
 
 def copy_batch(copies: Iterable[tuple[DLPackArray, DLPackArray]]) -> None:
     """For each pair, copies the second array into the first, all in one launch."""
-    pairs = list(copies)
-    if not pairs:
-        return
-    if any(target is None for target, _ in pairs):
-        raise TypeError("a destination is an array, not None")
-    call = begin(pairs[0][0])
-    sources = [call.read(source) for _, source in pairs]
-    targets = [call.output_like(like, target)[1] for like, (target, _) in zip(sources, pairs)]
-    if _native.overlap(targets, sources):
-        raise ValueError("a destination overlaps a source or another destination")
-    _native.copy_batch(call.queue, targets, sources)
+    _native.copy_batch(tuple(copies))

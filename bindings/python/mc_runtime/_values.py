@@ -8,6 +8,7 @@ import math
 import struct
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 FORMATS = {
     "bool": "?",
@@ -45,24 +46,43 @@ def _bfloat16_bits(value: float) -> int:
     return bits >> 16 if math.isnan(value) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
 
 
+def _packable(dtype: str, value: float) -> float:
+    if not hasattr(value, "__float__"):
+        raise TypeError(f"a real number is needed, not {value!r}")
+    if dtype == "bfloat16":
+        return _bfloat16_bits(value)
+    return int(value) if dtype not in FLOATS and value == int(value) else value
+
+
 def pack(dtype: str, values: Sequence[float]) -> bytes:
     """Floats are rounded to the type. An integer type must hold each value exactly."""
+    # The library sees a bool as a byte, and "?" would take any value.
+    layout = f"={len(values)}{FORMATS['uint8' if dtype == 'bool' else dtype]}"
+    if dtype != "bfloat16":
+        try:
+            return struct.pack(layout, *values)
+        except (struct.error, OverflowError, TypeError):
+            pass  # perhaps for a float that is a whole number
     try:
-        if dtype == "bfloat16":
-            values = [_bfloat16_bits(value) for value in values]
-        elif dtype not in FLOATS:
-            values = [int(value) if value == int(value) else value for value in values]
-        # The library sees a bool as a byte, and "?" would take any value.
-        return struct.pack(f"={len(values)}{FORMATS[dtype].replace('?', 'B')}", *values)
+        return struct.pack(layout, *[_packable(dtype, value) for value in values])
     except (struct.error, OverflowError, ValueError) as error:
         raise ValueError(f"{dtype} cannot hold a value that was given: {error}") from None
 
 
-def unpack(dtype: str, content: bytes) -> list[complex]:
+def holds(dtype: str, values: Sequence[float]) -> bool:
+    try:
+        pack(dtype, values)
+    except ValueError:
+        return False
+    return True
+
+
+def unpack(dtype: str, content: bytes) -> list[Any]:
     if dtype.startswith("complex"):
-        parts = struct.iter_unpack("=2f" if dtype == "complex64" else "=2d", content)
-        return [complex(*part) for part in parts]
-    values = [value for (value,) in struct.iter_unpack("=" + FORMATS[dtype], content)]
+        parts = unpack("float32" if dtype == "complex64" else "float64", content)
+        return list(map(complex, parts[::2], parts[1::2]))
+    letter = FORMATS[dtype]
+    values = list(struct.unpack(f"={len(content) // struct.calcsize(letter)}{letter}", content))
     if dtype == "bfloat16":
         return unpack("float32", pack("uint32", [bits << 16 for bits in values]))
     return values

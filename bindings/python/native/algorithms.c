@@ -159,12 +159,22 @@ static mc_status unique_by_key(const job *self)
                             out_values->data, self->counts);
 }
 
+/* Only on the host, whose counts are at hand. */
+static void count_the_rest(const mc_bins *channel, uint64_t samples)
+{
+    for (size_t i = 0; i < channel->bins; i++)
+        samples -= channel->counts[i];
+    channel->counts[channel->bins] = samples;
+}
+
 static mc_status histogram(const job *self)
 {
     const job_array *in = &self->arrays[0];
     size_t pixels = self->channel_count ? in->count / self->channel_count : 0;
-    return mc_histogram(self->queue, in->type, in->data, pixels, self->channels,
-                        self->channel_count);
+    TRY(mc_histogram(self->queue, in->type, in->data, pixels, self->channels, self->channel_count));
+    for (size_t i = 0; i < self->channel_count; i++)
+        if (self->open_channels >> i & 1) count_the_rest(&self->channels[i], pixels);
+    return MC_OK;
 }
 
 static mc_status transform(const job *self)
@@ -234,26 +244,28 @@ static mc_status top_k(const job *self)
         .name = #function, .signature = letters, .run = function, __VA_ARGS__ \
     }
 
-const algorithm algorithms[] = {ALGORITHM(copy, "aa", .prebuilt = true),
-                                ALGORITHM(reduce, OPERATOR "aa", .prebuilt = true),
-                                ALGORITHM(transform_reduce, OPERATOR "baaa"),
-                                ALGORITHM(find_extreme, "na", .counts = 1),
-                                ALGORITHM(segmented_reduce, OPERATOR "aaa", .prebuilt = true),
-                                ALGORITHM(reduce_by_key, OPERATOR "baaaa", .counts = 1),
-                                ALGORITHM(run_length_encode, "baaa", .counts = 1),
-                                ALGORITHM(scan, OPERATOR "naa", .prebuilt = true),
-                                ALGORITHM(scan_with, OPERATOR "nvbaaa"),
-                                ALGORITHM(select_flagged, "aaa", .counts = 1, .prebuilt = true),
-                                ALGORITHM(partition_flagged, "aaa", .counts = 1),
-                                ALGORITHM(select_if, "baaa", .counts = 1),
-                                ALGORITHM(partition_if, "baaa", .counts = 1),
-                                ALGORITHM(partition_three_way, "bbaaa", .counts = 2),
-                                ALGORITHM(unique_by_key, "baaaa", .counts = 1),
-                                ALGORITHM(histogram, "ac"),
-                                ALGORITHM(transform, "baaa"),
-                                ALGORITHM(adjacent_transform, "bnaa"),
-                                ALGORITHM(sort, ORDER "aaaa", .prebuilt = true),
-                                ALGORITHM(segmented_sort, ORDER "aaaaa"),
-                                ALGORITHM(merge, ORDER "aaaaaa"),
-                                ALGORITHM(top_k, ORDER "aaaa"),
-                                {0}};
+const algorithm algorithms[] = {
+    ALGORITHM(copy, "aa"),
+    ALGORITHM(reduce, OPERATOR "aa"),
+    ALGORITHM(transform_reduce, OPERATOR "baaa"),
+    ALGORITHM(find_extreme, "na", .counts = 1,
+              .if_none = "the array is empty, or all its items are NaN"),
+    ALGORITHM(segmented_reduce, OPERATOR "aaa"),
+    ALGORITHM(reduce_by_key, OPERATOR "baaaa", .counts = 1),
+    ALGORITHM(run_length_encode, "baaa", .counts = 1),
+    ALGORITHM(scan, OPERATOR "naa"),
+    ALGORITHM(scan_with, OPERATOR "nvbaaa"),
+    ALGORITHM(select_flagged, "aaa", .counts = 1),
+    ALGORITHM(partition_flagged, "aaa", .counts = 1),
+    ALGORITHM(select_if, "baaa", .counts = 1),
+    ALGORITHM(partition_if, "baaa", .counts = 1),
+    ALGORITHM(partition_three_way, "bbaaa", .counts = 2),
+    ALGORITHM(unique_by_key, "baaaa", .counts = 1),
+    ALGORITHM(histogram, "ac"),
+    ALGORITHM(transform, "baaa"),
+    ALGORITHM(adjacent_transform, "bnaa", .builds = true),
+    ALGORITHM(sort, ORDER "aaaa"),
+    ALGORITHM(segmented_sort, ORDER "aaaaa"),
+    ALGORITHM(merge, ORDER "aaaaaa", .builds = true),
+    ALGORITHM(top_k, ORDER "aaaa"),
+    {0}};

@@ -30,6 +30,21 @@
         result_; \
     })
 
+/* Getting the GIL back can take milliseconds, so work of microseconds keeps it. */
+#define WITHOUT_GIL_UNLESS(brief, call) ((brief) ? (call) : WITHOUT_GIL(call))
+
+#define METHOD(name, function, flags) \
+    { \
+        name, (PyCFunction)(void (*)(void))(function), flags, NULL \
+    }
+
+/* These raise TypeError where they give false. */
+bool takes(Py_ssize_t count, Py_ssize_t least, Py_ssize_t most);
+bool is_of_type(PyObject *object, PyTypeObject *type);
+
+/* Passes a new reference or NULL on, but drops one of another type and raises TypeError. */
+void *only_of_type(PyObject *object, PyTypeObject *type);
+
 /* Raises the status's exception with mc_last_error(), and gives NULL. */
 PyObject *raise_status(mc_status status);
 PyObject *none_or_raise(mc_status status);
@@ -41,7 +56,7 @@ int to_address(PyObject *number, void *address);
 void free_instance(PyObject *self);
 
 extern PyMethodDef device_functions[], buffer_functions[], dlpack_functions[], numpy_functions[],
-    ndarray_functions[], copy_functions[], torch_functions[];
+    ndarray_functions[], array_functions[], copy_functions[], torch_functions[];
 bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type);
 bool add_call(PyObject *module);
 bool add_algorithms(PyObject *module);

@@ -47,6 +47,8 @@ PyObject *buffer_shape(const buffer *self)
 
 static mc_status take_block(buffer *self, const queue_object *where)
 {
+    /* The host's queues have no work to wait for. */
+    if (where->on_host) return mc_alloc(where->own, buffer_bytes(self), &self->data);
     mc_queue *queue;
     TRY(queue_enter(where, &queue));
     return queue_leave(where, queue, mc_alloc(queue, buffer_bytes(self), &self->data));
@@ -60,36 +62,33 @@ static mc_status return_block(const buffer *self)
     return queue_leave(self->queue, queue, mc_free(queue, self->data));
 }
 
-static PyObject *allocate(UNUSED PyObject *module, PyObject *arguments)
+buffer *buffer_allocate(buffer *self, queue_object *queue)
 {
-    queue_object *queue;
-    PyObject *sizes, *name;
-    if (!PyArg_ParseTuple(arguments, "O!OO", queue_type, &queue, &sizes, &name)) return NULL;
-    buffer *self = buffer_describe(sizes, name);
     if (!self) return NULL;
-
     self->queue = (queue_object *)Py_NewRef(&queue->base);
-    mc_status status = WITHOUT_GIL(take_block(self, queue));
-    if (status == MC_OK) return (PyObject *)self;
+    mc_status status =
+        WITHOUT_GIL_UNLESS(queue_is_brief(queue, buffer_bytes(self)), take_block(self, queue));
+    if (status == MC_OK) return self;
     raise_status(status);
     Py_DECREF(self);
     return NULL;
 }
 
+static PyObject *allocate(UNUSED PyObject *module, PyObject *const *arguments, Py_ssize_t count)
+{
+    if (!takes(count, 3, 3) || !is_of_type(arguments[0], queue_type)) return NULL;
+    return (PyObject *)buffer_allocate(buffer_describe(arguments[1], arguments[2]),
+                                       (queue_object *)arguments[0]);
+}
+
 /* A free fails only where the device is lost, and its memory with it. */
 static void destroy(buffer *self)
 {
-    if (self->queue && self->data) WITHOUT_GIL(return_block(self));
+    if (self->queue && self->data)
+        WITHOUT_GIL_UNLESS(queue_is_brief(self->queue, buffer_bytes(self)), return_block(self));
     Py_XDECREF(self->queue);
     Py_XDECREF(self->lender);
     free_instance((PyObject *)self);
-}
-
-static mc_status copy_on(const queue_object *where, void *to, const void *from, size_t size)
-{
-    mc_queue *queue;
-    TRY(queue_enter(where, &queue));
-    return queue_leave(where, queue, mc_copy(queue, to, from, size));
 }
 
 static PyObject *download(UNUSED PyObject *module, PyObject *arguments)
@@ -97,36 +96,20 @@ static PyObject *download(UNUSED PyObject *module, PyObject *arguments)
     queue_object *queue;
     buffer *from;
     if (!PyArg_ParseTuple(arguments, "O!O!", queue_type, &queue, buffer_type, &from)) return NULL;
-    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)buffer_bytes(from));
+    size_t size = buffer_bytes(from);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
     if (!bytes) return NULL;
     void *to = PyBytes_AsString(bytes);
-    mc_status status = WITHOUT_GIL(copy_on(queue, to, from->data, buffer_bytes(from)));
+    mc_status status =
+        WITHOUT_GIL_UNLESS(queue_is_brief(queue, size), queue_copy(queue, to, from->data, size));
     if (status == MC_OK) return bytes;
     Py_DECREF(bytes);
     return raise_status(status);
 }
 
-static PyObject *upload(UNUSED PyObject *module, PyObject *arguments)
-{
-    queue_object *queue;
-    buffer *to;
-    PyObject *bytes;
-    if (!PyArg_ParseTuple(arguments, "O!O!S", queue_type, &queue, buffer_type, &to, &bytes))
-        return NULL;
-    const char *from = PyBytes_AsString(bytes);
-    size_t size = (size_t)PyBytes_Size(bytes);
-    if (size != buffer_bytes(to)) return PyErr_Format(PyExc_ValueError, "the sizes differ");
-    return none_or_raise(WITHOUT_GIL(copy_on(queue, to->data, from, size)));
-}
-
 static PyObject *get_dtype(PyObject *self, UNUSED void *closure)
 {
     return Py_NewRef(((buffer *)self)->dtype->name);
-}
-
-static PyObject *get_bytes(PyObject *self, UNUSED void *closure)
-{
-    return PyLong_FromSize_t(buffer_bytes((buffer *)self));
 }
 
 static PyObject *get_shape(PyObject *self, UNUSED void *closure)
@@ -135,16 +118,14 @@ static PyObject *get_shape(PyObject *self, UNUSED void *closure)
 }
 
 static PyGetSetDef attributes[] = {{.name = "dtype", .get = get_dtype},
-                                   {.name = "nbytes", .get = get_bytes},
+
                                    {.name = "shape", .get = get_shape},
                                    {0}};
 
-static PyMemberDef members[] = {
-    {"address", T_ULONG, offsetof(buffer, data), READONLY, NULL},
-    {"size", T_ULONG, offsetof(buffer, count), READONLY, NULL},
-    {"ndim", T_PYSSIZET, offsetof(PyVarObject, ob_size), READONLY, NULL},
-    {"read_only", T_BOOL, offsetof(buffer, read_only), READONLY, NULL},
-    {0}};
+static PyMemberDef members[] = {{"address", T_ULONG, offsetof(buffer, data), READONLY, NULL},
+                                {"size", T_ULONG, offsetof(buffer, count), READONLY, NULL},
+                                {"read_only", T_BOOL, offsetof(buffer, read_only), READONLY, NULL},
+                                {0}};
 
 static PyType_Slot slots[] = {
     {Py_tp_dealloc, destroy}, {Py_tp_getset, attributes}, {Py_tp_members, members}, {0}};
@@ -152,7 +133,5 @@ static PyType_Slot slots[] = {
 PyType_Spec buffer_spec = {"mc_runtime._native.Buffer", sizeof(buffer), sizeof(int64_t),
                            Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
 
-PyMethodDef buffer_functions[] = {{"allocate", allocate, METH_VARARGS, NULL},
-                                  {"download", download, METH_VARARGS, NULL},
-                                  {"upload", upload, METH_VARARGS, NULL},
-                                  {0}};
+PyMethodDef buffer_functions[] = {
+    METHOD("allocate", allocate, METH_FASTCALL), METHOD("download", download, METH_VARARGS), {0}};

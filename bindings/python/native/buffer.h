@@ -27,6 +27,9 @@ buffer *buffer_create(const dtype *type, const int64_t *shape, Py_ssize_t dimens
 /* The same, from a tuple of sizes and a type's name. */
 buffer *buffer_describe(PyObject *sizes, PyObject *name);
 
+/* Gives one of those, or NULL, a block of the queue's device. A failure drops it. */
+buffer *buffer_allocate(buffer *self, queue_object *queue);
+
 PyObject *buffer_shape(const buffer *self);
 
 static inline size_t buffer_bytes(const buffer *self)

@@ -1,15 +1,11 @@
-/* Call: the arrays of one algorithm's call, and the checks that they suit it. Plain NumPy arrays
- * are read and made here. All others are left to a Site, which _site.py defines. */
-#include "numpy_array.h"
+/* NumPy's arrays and the package's own are read and made here. All others are left to a Site, which
+ * _site.py defines. */
+#include "call.h"
 
 #include <structmember.h>
 
-typedef struct {
-    PyObject base;
-    PyObject *first;
-    queue_object *queue;
-    PyObject *site; /* NULL until it is needed */
-} call;
+#include "array.h"
+#include "numpy_array.h"
 
 static PyTypeObject *call_type;
 
@@ -29,26 +25,39 @@ static PyObject *site_of(call *self)
 
 #define ASK_SITE(self, ...) (site_of(self) ? PyObject_CallMethod((self)->site, __VA_ARGS__) : NULL)
 
-static bool find_queue(call *self)
+#define ASK_SITE_FOR_BUFFER(...) ((buffer *)only_of_type(ASK_SITE(__VA_ARGS__), buffer_type))
+
+static queue_object *find_queue(call *self)
 {
-    if (is_numpy(self) && (self->queue = queue_recall())) return true;
-    if (site_of(self)) self->queue = (queue_object *)PyObject_GetAttrString(self->site, "queue");
-    if (self->queue && is_numpy(self)) queue_remember(self->queue);
-    return self->queue != NULL;
+    if (Py_IS_TYPE(self->first, array_type))
+        return (self->device = array_device(self->first)) ? own_queue_of(self->device) : NULL;
+    queue_object *recalled = is_numpy(self) ? queue_recall(NULL) : NULL;
+    if (recalled || !site_of(self)) return recalled;
+    if (!is_numpy(self)) return (queue_object *)PyObject_GetAttrString(self->site, "queue");
+    PyObject *host = PyObject_GetAttrString(self->site, "device");
+    queue_object *queue = host ? own_queue_of(host) : NULL;
+    Py_XDECREF(host);
+    return queue;
+}
+
+call *call_begin(PyObject *first)
+{
+    call *self = PyObject_New(call, call_type);
+    if (!self) return NULL;
+    *self = (call){self->base, .first = Py_NewRef(first)};
+    if (!(self->queue = find_queue(self))) Py_CLEAR(self);
+    return self;
 }
 
 static PyObject *begin(UNUSED PyObject *module, PyObject *first)
 {
-    call *self = PyObject_New(call, call_type);
-    if (!self) return NULL;
-    *self = (call){self->base, Py_NewRef(first), NULL, NULL};
-    if (!find_queue(self)) Py_CLEAR(self);
-    return (PyObject *)self;
+    return (PyObject *)call_begin(first);
 }
 
 static void destroy(call *self)
 {
     Py_XDECREF(self->site);
+    Py_XDECREF(self->device);
     Py_XDECREF(self->queue);
     Py_DECREF(self->first);
     free_instance(&self->base);
@@ -56,10 +65,21 @@ static void destroy(call *self)
 
 /* Inputs */
 
-static buffer *read_any(call *self, PyObject *array)
+static bool is_own_on_device(const call *self, PyObject *array)
 {
-    const dtype *type = is_numpy(self) ? ndarray_plain_type(array) : NULL;
-    return type ? ndarray_borrow(array, type) : (buffer *)ASK_SITE(self, "read", "(O)", array);
+    if (!self->device || !Py_IS_TYPE(array, array_type)) return false;
+    PyObject *device = array_device(array);
+    if (!device) PyErr_Clear(); /* the Site meets that again */
+    Py_XDECREF(device);
+    return device == self->device;
+}
+
+buffer *call_read(call *self, PyObject *array)
+{
+    const dtype *type = self->queue->on_host ? ndarray_item_type(array) : NULL;
+    if (type) return ndarray_borrow(array, type);
+    if (is_own_on_device(self, array)) return array_buffer(array);
+    return ASK_SITE_FOR_BUFFER(self, "read", "(O)", array);
 }
 
 #define REFUSE(input, ...) (PyErr_Format(__VA_ARGS__), Py_DECREF(input), NULL)
@@ -75,7 +95,7 @@ static buffer *refuse_shape(buffer *input, const char *format, Py_ssize_t length
 
 static buffer *read_numbers(call *self, PyObject *array)
 {
-    buffer *input = read_any(self, array);
+    buffer *input = call_read(self, array);
     if (!input || input->dtype->type != NOT_A_NUMBER_TYPE) return input;
     return REFUSE(input, PyExc_TypeError, "%s can be moved, but not computed with",
                   input->dtype->text);
@@ -93,12 +113,6 @@ static buffer *read_flags(call *self, PyObject *array)
     buffer *input = read_vector(self, array);
     if (!input || input->dtype->type == MC_U8) return input;
     return REFUSE(input, PyExc_TypeError, "flags are bool or uint8, not %s", input->dtype->text);
-}
-
-static bool takes(Py_ssize_t count, Py_ssize_t least, Py_ssize_t most)
-{
-    if (count < least || count > most) PyErr_SetString(PyExc_TypeError, "wrong argument count");
-    return least <= count && count <= most;
 }
 
 /* For the arguments of an array and the Buffer that it goes with, whose first size it gives. */
@@ -121,7 +135,7 @@ static buffer *read_column(call *self, PyObject *const *arguments, Py_ssize_t co
 static buffer *read_rows(call *self, PyObject *const *arguments, Py_ssize_t count)
 {
     Py_ssize_t length = partner_length(arguments, count);
-    buffer *input = length < 0 ? NULL : read_any(self, arguments[0]);
+    buffer *input = length < 0 ? NULL : call_read(self, arguments[0]);
     if (!input || (Py_SIZE(input) && input->shape[0] == length)) return input;
     return refuse_shape(input, "an array of %zd rows is needed, not of shape %R", length);
 }
@@ -154,34 +168,69 @@ static buffer *read_offsets(call *self, PyObject *const *arguments, Py_ssize_t c
 
 /* Results */
 
-static bool suits(const buffer *memory, const buffer *model)
+static buffer *borrow_writable(call *self, PyObject *array, const char *role)
 {
-    size_t shape_bytes = (size_t)model->base.ob_size * sizeof *model->shape;
-    return !memory->read_only && memory->base.ob_size == model->base.ob_size &&
-           memcmp(memory->shape, model->shape, shape_bytes) == 0;
+    const dtype *type = self->queue->on_host ? ndarray_item_type(array) : NULL;
+    if (!type && is_own_on_device(self, array)) return array_buffer(array);
+    if (!type) return ASK_SITE_FOR_BUFFER(self, "writable", "Os", array, role);
+    if (!ndarray_is_plain(array)) {
+        PyErr_Format(PyExc_BufferError,
+                     "%s must be contiguous in C order, aligned, and in the machine's byte order",
+                     role);
+        return NULL;
+    }
+    buffer *memory = ndarray_borrow(array, type);
+    if (!memory || !memory->read_only) return memory;
+    return REFUSE(memory, PyExc_ValueError, "%s is read-only", role);
 }
 
-/* `out` or a new array, of the model's shape, and its memory. The Site also words the refusals. */
+static bool same_shape(const buffer *first, const buffer *second)
+{
+    return first->base.ob_size == second->base.ob_size &&
+           memcmp(first->shape, second->shape, (size_t)first->base.ob_size * sizeof(int64_t)) == 0;
+}
+
+buffer *call_write(call *self, PyObject *array, const buffer *model, const dtype *type,
+                   const char *role)
+{
+    buffer *memory = borrow_writable(self, array, role);
+    if (!memory || (memory->dtype == type && same_shape(memory, model))) return memory;
+    PyObject *wanted = buffer_shape(model), *given = wanted ? buffer_shape(memory) : NULL;
+    if (given)
+        PyErr_Format(PyExc_ValueError, "%s must be %s of shape %R, not %s of shape %R", role,
+                     type->text, wanted, memory->dtype->text, given);
+    Py_XDECREF(given);
+    Py_XDECREF(wanted);
+    Py_DECREF(memory);
+    return NULL;
+}
+
+/* Takes both over, and either may be NULL after a failure. */
+static PyObject *pair_of(PyObject *array, buffer *memory)
+{
+    PyObject *pair = array && memory ? PyTuple_Pack(2, array, memory) : NULL;
+    Py_XDECREF(memory);
+    Py_XDECREF(array);
+    return pair;
+}
+
+/* `out` or a new array, of the model's shape, and its memory. */
 static PyObject *output_for(call *self, const buffer *model, const dtype *type, PyObject *out)
 {
-    bool is_new = out == Py_None;
-    if (is_numpy(self) && (is_new ? ndarray_has_type(type) : ndarray_plain_type(out) == type)) {
-        PyObject *array =
-            is_new ? ndarray_create(type, model->shape, model->base.ob_size) : Py_NewRef(out);
-        buffer *memory = array ? ndarray_borrow(array, type) : NULL;
-        PyObject *pair =
-            memory && (is_new || suits(memory, model)) ? PyTuple_Pack(2, array, memory) : NULL;
-        Py_XDECREF(memory);
-        Py_XDECREF(array);
-        if (pair || PyErr_Occurred()) return pair;
+    if (out != Py_None) return pair_of(Py_NewRef(out), call_write(self, out, model, type, "out"));
+    Py_ssize_t dimensions = model->base.ob_size;
+    if (is_numpy(self) && ndarray_has_type(type)) {
+        PyObject *array = ndarray_create(type, model->shape, dimensions);
+        return pair_of(array, array ? ndarray_borrow(array, type) : NULL);
     }
-    return ASK_SITE(self, "output", "NOO", buffer_shape(model), type->name, out);
+    if (!self->device) return ASK_SITE(self, "output", "NO", buffer_shape(model), type->name);
+    buffer *block = buffer_allocate(buffer_create(type, model->shape, dimensions), self->queue);
+    return pair_of(block ? array_around(block, self->device) : NULL, block);
 }
 
 static PyObject *output_like(call *self, PyObject *const *arguments, Py_ssize_t count)
 {
-    if (!takes(count, 1, 3)) return NULL;
-    if (!Py_IS_TYPE(arguments[0], buffer_type)) return PyErr_Format(PyExc_TypeError, "no Buffer");
+    if (!takes(count, 1, 3) || !is_of_type(arguments[0], buffer_type)) return NULL;
     const buffer *model = (buffer *)arguments[0];
     const dtype *type = count == 3 ? dtype_from_name(arguments[2]) : model->dtype;
     return type ? output_for(self, model, type, count > 1 ? arguments[1] : Py_None) : NULL;
@@ -197,24 +246,31 @@ static PyObject *output(call *self, PyObject *const *arguments, Py_ssize_t count
 
 static PyObject *result(call *self, PyObject *array)
 {
+    if (self->device) return Py_NewRef(array);
     return is_numpy(self) ? ndarray_or_scalar(array) : ASK_SITE(self, "result", "(O)", array);
+}
+
+static PyObject *first_rows_of_own(call *self, PyObject *array, Py_ssize_t rows)
+{
+    buffer *all = array_buffer(array);
+    if (!all) return NULL;
+    PyObject *kept =
+        all->shape[0] == rows ? Py_NewRef(array) : array_copy(self->device, all, self->queue, rows);
+    Py_DECREF(all);
+    return kept;
 }
 
 static PyObject *first_rows(call *self, PyObject *const *arguments, Py_ssize_t count)
 {
-    if (!takes(count, 2, 2)) return NULL;
+    Py_ssize_t rows = takes(count, 2, 2) ? PyLong_AsSsize_t(arguments[1]) : -1;
+    if (rows == -1) return NULL;
     PyObject *array = arguments[0];
-    if (!is_numpy(self)) return ASK_SITE(self, "first_rows", "OO", array, arguments[1]);
-    Py_ssize_t rows = PyLong_AsSsize_t(arguments[1]);
-    return rows != -1 && ndarray_shorten(array, rows) ? Py_NewRef(array) : NULL;
+    if (self->device) return first_rows_of_own(self, array, rows);
+    if (!is_numpy(self)) return ASK_SITE(self, "first_rows", "On", array, rows);
+    return ndarray_shorten(array, rows) ? Py_NewRef(array) : NULL;
 }
 
-#define METHOD(name, function, flags) \
-    { \
-        name, (PyCFunction)(void (*)(void))(function), flags, NULL \
-    }
-
-static PyMethodDef methods[] = {METHOD("read", read_any, METH_O),
+static PyMethodDef methods[] = {METHOD("read", call_read, METH_O),
                                 METHOD("numbers", read_numbers, METH_O),
                                 METHOD("vector", read_vector, METH_O),
                                 METHOD("flags", read_flags, METH_O),

@@ -1,10 +1,16 @@
-/* Lists of Buffers: whether they overlap, and copying between them in one launch. */
-#include "buffer.h"
+/* Whether arrays overlap, and copying between many in one launch. */
+#include "call.h"
 
 typedef struct {
     uintptr_t start, end;
     bool is_written;
 } span;
+
+static span span_of(const buffer *array, bool is_written)
+{
+    uintptr_t start = (uintptr_t)array->data;
+    return (span){start, start + buffer_bytes(array), is_written};
+}
 
 static int compare_starts(const void *first, const void *second)
 {
@@ -25,31 +31,13 @@ static bool any_write_overlaps(span *spans, size_t count)
     return false;
 }
 
-static const buffer *buffer_at(PyObject *list, Py_ssize_t index)
-{
-    PyObject *item = PyList_GetItem(list, index);
-    if (!item || Py_IS_TYPE(item, buffer_type)) return (buffer *)item;
-    PyErr_Format(PyExc_TypeError, "%R is no Buffer", item);
-    return NULL;
-}
-
 static PyObject *overlap(UNUSED PyObject *module, PyObject *arguments)
 {
-    PyObject *written, *read;
-    if (!PyArg_ParseTuple(arguments, "O!O!", &PyList_Type, &written, &PyList_Type, &read))
+    buffer *written, *read;
+    if (!PyArg_ParseTuple(arguments, "O!O!", buffer_type, &written, buffer_type, &read))
         return NULL;
-    Py_ssize_t writes = PyList_Size(written), count = writes + PyList_Size(read), i = 0;
-    span *spans = PyMem_Calloc((size_t)count, sizeof *spans);
-    if (!spans) return PyErr_NoMemory();
-    for (; i < count; i++) {
-        const buffer *each = i < writes ? buffer_at(written, i) : buffer_at(read, i - writes);
-        if (!each) break;
-        uintptr_t start = (uintptr_t)each->data;
-        spans[i] = (span){start, start + buffer_bytes(each), i < writes};
-    }
-    PyObject *found = i < count ? NULL : PyBool_FromLong(any_write_overlaps(spans, (size_t)count));
-    PyMem_Free(spans);
-    return found;
+    return PyBool_FromLong(
+        any_write_overlaps((span[]){span_of(written, true), span_of(read, false)}, 2));
 }
 
 static mc_status copy_by_list_on_device(mc_queue *queue, const mc_batched_copy *copies,
@@ -72,25 +60,73 @@ static mc_status copy_all(const queue_object *where, const mc_batched_copy *copi
         (where->on_host ? mc_copy_batch : copy_by_list_on_device)(queue, copies, count));
 }
 
-static PyObject *copy_batch(UNUSED PyObject *module, PyObject *arguments)
+typedef struct {
+    call *call; /* from the first destination */
+    size_t count, bytes;
+    mc_batched_copy *copies;
+    span *spans;   /* two for each copy, */
+    buffer **held; /* as are these, which keep the memory alive */
+} batch;
+
+static bool add_arrays(batch *self, PyObject *target, PyObject *source)
 {
-    queue_object *queue;
-    PyObject *targets, *sources;
-    if (!PyArg_ParseTuple(arguments, "O!O!O!", queue_type, &queue, &PyList_Type, &targets,
-                          &PyList_Type, &sources))
-        return NULL;
-    Py_ssize_t count = PyList_Size(targets), i = 0;
-    mc_batched_copy *copies = PyMem_Calloc((size_t)count, sizeof *copies);
-    if (!copies) return PyErr_NoMemory();
-    for (const buffer *to, *from; i < count; i++) {
-        if (!(to = buffer_at(targets, i)) || !(from = buffer_at(sources, i))) break;
-        copies[i] = (mc_batched_copy){to->data, from->data, buffer_bytes(from)};
+    if (!self->call && !(self->call = call_begin(target))) return false;
+    buffer *from = call_read(self->call, source);
+    buffer *to = from ? call_write(self->call, target, from, from->dtype, "a destination") : NULL;
+    if (!to) {
+        Py_XDECREF(from);
+        return false;
     }
-    PyObject *none =
-        i < count ? NULL : none_or_raise(WITHOUT_GIL(copy_all(queue, copies, (size_t)count)));
-    PyMem_Free(copies);
+    size_t i = self->count++;
+    self->copies[i] = (mc_batched_copy){to->data, from->data, buffer_bytes(from)};
+    self->spans[2 * i] = span_of(self->held[2 * i] = to, true);
+    self->spans[2 * i + 1] = span_of(self->held[2 * i + 1] = from, false);
+    self->bytes += buffer_bytes(from);
+    return true;
+}
+
+static bool add_pair(batch *self, PyObject *sequence)
+{
+    PyObject *pair = PySequence_Tuple(sequence);
+    if (!pair) return false;
+    Py_ssize_t size = PyTuple_Size(pair);
+    if (size != 2)
+        PyErr_Format(PyExc_ValueError, "a copy is a destination and a source, not %zd items", size);
+    bool added = size == 2 && add_arrays(self, PyTuple_GetItem(pair, 0), PyTuple_GetItem(pair, 1));
+    Py_DECREF(pair);
+    return added;
+}
+
+static PyObject *gather_and_copy(batch *self, PyObject *pairs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!add_pair(self, PyTuple_GetItem(pairs, (Py_ssize_t)i))) return NULL;
+    if (any_write_overlaps(self->spans, 2 * count))
+        return PyErr_Format(PyExc_ValueError,
+                            "a destination overlaps a source or another destination");
+    const queue_object *queue = self->call->queue;
+    return none_or_raise(WITHOUT_GIL_UNLESS(queue_is_brief(queue, self->bytes),
+                                            copy_all(queue, self->copies, count)));
+}
+
+static PyObject *copy_batch(UNUSED PyObject *module, PyObject *pairs)
+{
+    Py_ssize_t size = PyTuple_Size(pairs);
+    if (size <= 0) return size ? NULL : Py_NewRef(Py_None);
+    size_t count = (size_t)size;
+    batch self = {.copies = PyMem_Malloc(count * sizeof(mc_batched_copy)),
+                  .spans = PyMem_Malloc(2 * count * sizeof(span)),
+                  .held = PyMem_Malloc(2 * count * sizeof(buffer *))};
+    PyObject *none = self.copies && self.spans && self.held ? gather_and_copy(&self, pairs, count)
+                                                            : PyErr_NoMemory();
+    for (size_t i = 0; i < 2 * self.count; i++)
+        Py_DECREF(self.held[i]);
+    Py_XDECREF(self.call);
+    PyMem_Free(self.held);
+    PyMem_Free(self.spans);
+    PyMem_Free(self.copies);
     return none;
 }
 
 PyMethodDef copy_functions[] = {
-    {"overlap", overlap, METH_VARARGS, NULL}, {"copy_batch", copy_batch, METH_VARARGS, NULL}, {0}};
+    METHOD("overlap", overlap, METH_VARARGS), METHOD("copy_batch", copy_batch, METH_O), {0}};

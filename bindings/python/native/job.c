@@ -1,36 +1,37 @@
 /* Makes a Python function of each algorithm: its arguments, its counts and the GIL. */
 #include "job.h"
 
-/* Up to here a call takes microseconds, while getting the GIL back can take milliseconds. */
+/* Up to here a call takes microseconds. */
 #define BRIEF_ITEMS 4096
 
 static bool read_array(PyObject *object, job_array *array)
 {
     if (object == Py_None) return true;
-    if (!Py_IS_TYPE(object, buffer_type)) {
-        PyErr_Format(PyExc_TypeError, "%R is no Buffer", object);
-        return false;
-    }
+    if (!is_of_type(object, buffer_type)) return false;
     const buffer *from = (buffer *)object;
     *array = (job_array){from->data, from->count, buffer_bytes(from), from->row_bytes,
                          from->dtype->type};
     return true;
 }
 
-/* A channel is its counts, and its edges or its two bounds. */
+enum { BY_EDGES, EVEN, EVEN_AND_OPEN };
+
+/* A channel is its counts, its edges or its two bounds, and its kind. */
 static bool read_channels(PyObject *list, job *self)
 {
     self->channel_count = (size_t)PyList_Size(list);
     for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++) {
         buffer *counts;
         PyObject *bytes;
-        int even;
+        int kind;
         PyObject *channel = PyList_GetItem(list, (Py_ssize_t)i);
-        if (!channel || !PyArg_ParseTuple(channel, "O!Sp", buffer_type, &counts, &bytes, &even))
+        if (!channel || !PyArg_ParseTuple(channel, "O!Si", buffer_type, &counts, &bytes, &kind))
             return false;
         const char *levels = PyBytes_AsString(bytes), *upper = levels + PyBytes_Size(bytes) / 2;
-        self->channels[i] =
-            (mc_bins){counts->count, levels, upper, even ? NULL : levels, counts->data};
+        uint32_t is_open = kind == EVEN_AND_OPEN;
+        self->channels[i] = (mc_bins){counts->count - is_open, levels, upper,
+                                      kind == BY_EDGES ? levels : NULL, counts->data};
+        self->open_channels |= is_open << i;
     }
     return true;
 }
@@ -39,8 +40,14 @@ static bool read_channels(PyObject *list, job *self)
 static bool read_body(PyObject *object, const char **body)
 {
     if (object == Py_None) return true;
-    if (PyUnicode_Check(object)) return PyArg_Parse(object, "s", body);
-    PyErr_Format(PyExc_TypeError, "a body is a str of C source, not %R", object);
+    if (!PyUnicode_Check(object)) {
+        PyErr_Format(PyExc_TypeError, "a body is a str of C source, not %R", object);
+        return false;
+    }
+    Py_ssize_t size;
+    if (!(*body = PyUnicode_AsUTF8AndSize(object, &size))) return false;
+    if (strlen(*body) == (size_t)size) return true;
+    PyErr_SetString(PyExc_ValueError, "a body has a null character");
     return false;
 }
 
@@ -115,12 +122,21 @@ static mc_status run(const algorithm *which, const queue_object *where, job *sel
     return queue_leave(where, self->queue, status);
 }
 
+static bool may_build(const algorithm *which, const job *self)
+{
+    for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++)
+        if (self->channels[i].edges) return true;
+    return which->builds || self->bodies[0] || self->bodies[1];
+}
+
 static bool is_brief(const algorithm *which, const queue_object *where, const job *self)
 {
     size_t items = 0;
     for (size_t i = 0; i < COUNT(self->arrays); i++)
         items |= self->arrays[i].count;
-    return where->on_host && which->prebuilt && !self->bodies[0] && items < BRIEF_ITEMS;
+    for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++)
+        items |= self->channels[i].bins;
+    return where->on_host && items < BRIEF_ITEMS && !may_build(which, self);
 }
 
 static PyObject *call(PyObject *index, PyObject *const *arguments, Py_ssize_t count)
@@ -132,10 +148,11 @@ static PyObject *call(PyObject *index, PyObject *const *arguments, Py_ssize_t co
     const queue_object *where = (queue_object *)arguments[0];
 
     uint64_t counts[2] = {0};
-    mc_status status = is_brief(which, where, &self)
-                           ? run(which, where, &self, counts)
-                           : WITHOUT_GIL(run(which, where, &self, counts));
+    mc_status status =
+        WITHOUT_GIL_UNLESS(is_brief(which, where, &self), run(which, where, &self, counts));
     if (status != MC_OK || !which->counts) return none_or_raise(status);
+    if (which->if_none && counts[0] == self.arrays[0].count)
+        return PyErr_Format(PyExc_ValueError, "%s", which->if_none);
     return which->counts == 1 ? PyLong_FromSize_t(counts[0])
                               : Py_BuildValue("kk", counts[0], counts[1]);
 }
@@ -145,8 +162,7 @@ bool add_algorithms(PyObject *module)
     static PyMethodDef definitions[32];
     bool added = true;
     for (size_t i = 0; added && i < COUNT(definitions) && algorithms[i].name; i++) {
-        definitions[i] = (PyMethodDef){algorithms[i].name, (PyCFunction)(void (*)(void))call,
-                                       METH_FASTCALL, NULL};
+        definitions[i] = (PyMethodDef)METHOD(algorithms[i].name, call, METH_FASTCALL);
         PyObject *index = PyLong_FromSize_t(i);
         PyObject *function = index ? PyCFunction_New(&definitions[i], index) : NULL;
         added = PyModule_AddObjectRef(module, algorithms[i].name, function) == 0;

@@ -21,6 +21,8 @@ typedef struct {
     size_t numbers[3];
     mc_bins *channels;
     size_t channel_count;
+    uint32_t
+        open_channels; /* a bit for each whose counts have one more bin, for all other samples */
     mc_queue *queue;
     uint64_t *counts; /* in device memory */
 } job;
@@ -31,8 +33,9 @@ typedef struct {
      * bytes, n for a number, and c for a list of histogram channels. Brackets make a tuple. */
     const char *signature;
     mc_status (*run)(const job *job);
-    size_t counts; /* how many the algorithm gives, which become the call's result */
-    bool prebuilt; /* on the native CPU, when no body is given */
+    size_t counts;       /* how many the algorithm gives, which become the call's result */
+    const char *if_none; /* the ValueError for a count that is no position in the first array */
+    bool builds;         /* on the native CPU, even when no body is given */
 } algorithm;
 
 /* Ended by an entry with no name. */

@@ -19,6 +19,25 @@ PyObject *none_or_raise(mc_status status)
     return status == MC_OK ? Py_NewRef(Py_None) : raise_status(status);
 }
 
+bool takes(Py_ssize_t count, Py_ssize_t least, Py_ssize_t most)
+{
+    if (count < least || count > most) PyErr_SetString(PyExc_TypeError, "wrong argument count");
+    return least <= count && count <= most;
+}
+
+bool is_of_type(PyObject *object, PyTypeObject *type)
+{
+    if (Py_IS_TYPE(object, type)) return true;
+    PyErr_Format(PyExc_TypeError, "%R is no %R", object, type);
+    return false;
+}
+
+void *only_of_type(PyObject *object, PyTypeObject *type)
+{
+    if (object && !is_of_type(object, type)) Py_CLEAR(object);
+    return object;
+}
+
 int to_address(PyObject *number, void *address)
 {
     void *value = PyLong_AsVoidPtr(number);
@@ -41,8 +60,9 @@ bool add_type(PyObject *module, PyType_Spec *spec, PyTypeObject **type)
 
 static bool fill(PyObject *module)
 {
-    PyMethodDef *lists[] = {device_functions,  buffer_functions, dlpack_functions, numpy_functions,
-                            ndarray_functions, copy_functions,   torch_functions,  NULL};
+    PyMethodDef *lists[] = {device_functions, buffer_functions,  dlpack_functions,
+                            numpy_functions,  ndarray_functions, array_functions,
+                            copy_functions,   torch_functions,   NULL};
     for (PyMethodDef **list = lists; *list; list++)
         if (PyModule_AddFunctions(module, *list) != 0) return false;
     return add_type(module, &queue_spec, &queue_type) &&

@@ -2,15 +2,32 @@
  * the module build without NumPy. */
 #include "numpy_array.h"
 
-enum { ABI_VERSION = 0, ARRAY_TYPE = 2, DESCR_FROM_TYPE = 45, RETURN = 76, RESIZE = 80, NEW = 93 };
+enum {
+    ABI_VERSION = 0,
+    ARRAY_TYPE = 2,
+    DESCR_FROM_TYPE = 45,
+    RETURN = 76,
+    RESIZE = 80,
+    NEW = 93,
+    FROM_ARRAY = 109
+};
+enum { LONG = 7, UNSIGNED_LONG, LONG_LONG, UNSIGNED_LONG_LONG, TYPE_NUMBERS = 24 };
 enum { LATEST_ABI = 0x02000000, C_CONTIGUOUS = 0x1, ALIGNED = 0x100, WRITEABLE = 0x400 };
+
+typedef struct {
+    PyObject base;
+    PyTypeObject *scalar_type;
+    char kind, letter, byte_order, flags;
+    int number;
+} ndarray_descr;
 
 typedef struct {
     PyObject base;
     void *data;
     int dimensions;
     int64_t *shape, *strides;
-    PyObject *owner, *descr;
+    PyObject *owner;
+    ndarray_descr *descr;
     int flags;
 } ndarray;
 
@@ -22,16 +39,19 @@ typedef struct {
 static void **api;
 PyTypeObject *ndarray_type;
 
-/* NumPy's one object for each built-in type in the machine's byte order. */
-static PyObject *descrs[DTYPE_COUNT];
+static const dtype *type_of_number[TYPE_NUMBERS];
 
-const dtype *ndarray_plain_type(PyObject *array)
+const dtype *ndarray_item_type(PyObject *array)
+{
+    if (!Py_IS_TYPE(array, ndarray_type)) return NULL;
+    unsigned number = (unsigned)((ndarray *)array)->descr->number;
+    return number < TYPE_NUMBERS ? type_of_number[number] : NULL;
+}
+
+bool ndarray_is_plain(PyObject *array)
 {
     const ndarray *self = (ndarray *)array;
-    if (!Py_IS_TYPE(array, ndarray_type) || ~self->flags & (C_CONTIGUOUS | ALIGNED)) return NULL;
-    for (size_t i = 0; i < DTYPE_COUNT; i++)
-        if (descrs[i] == self->descr) return &dtypes[i];
-    return NULL;
+    return !(~self->flags & (C_CONTIGUOUS | ALIGNED)) && self->descr->byte_order != '>';
 }
 
 bool ndarray_has_type(const dtype *type)
@@ -46,12 +66,24 @@ PyObject *ndarray_create(const dtype *type, const int64_t *shape, Py_ssize_t dim
     return create(ndarray_type, (int)dimensions, shape, type->numpy_number, NULL, NULL, 0, 0, NULL);
 }
 
+static PyObject *compact_copy(PyObject *array, const dtype *type)
+{
+    PyObject *(*descr_from_type)(int) = api[DESCR_FROM_TYPE];
+    PyObject *(*convert)(PyObject *, PyObject * consumed_descr, int flags) = api[FROM_ARRAY];
+    PyObject *descr = descr_from_type(type->numpy_number);
+    return descr ? convert(array, descr, C_CONTIGUOUS | ALIGNED) : NULL;
+}
+
 buffer *ndarray_borrow(PyObject *array, const dtype *type)
 {
-    const ndarray *from = (ndarray *)array;
-    buffer *self = buffer_create(type, from->shape, from->dimensions);
-    if (!self) return NULL;
-    self->lender = Py_NewRef(array);
+    PyObject *lender = ndarray_is_plain(array) ? Py_NewRef(array) : compact_copy(array, type);
+    const ndarray *from = (ndarray *)lender;
+    buffer *self = from ? buffer_create(type, from->shape, from->dimensions) : NULL;
+    if (!self) {
+        Py_XDECREF(lender);
+        return NULL;
+    }
+    self->lender = lender;
     self->read_only = !(from->flags & WRITEABLE);
     self->data = self->count ? from->data : NULL;
     return self;
@@ -82,10 +114,10 @@ static PyObject *meet_numpy(UNUSED PyObject *module, PyObject *capsule)
     if (!table) return NULL;
     unsigned (*abi_version)(void) = table[ABI_VERSION];
     if (api || abi_version() > LATEST_ABI) return Py_NewRef(Py_None);
-    PyObject *(*descr_from_type)(int) = table[DESCR_FROM_TYPE];
-    for (size_t i = 0; i < DTYPE_COUNT; i++)
-        if (ndarray_has_type(&dtypes[i]) && !(descrs[i] = descr_from_type(dtypes[i].numpy_number)))
-            return NULL;
+    for (const dtype *each = dtypes; each < dtypes + DTYPE_COUNT; each++)
+        if (ndarray_has_type(each)) type_of_number[each->numpy_number] = each;
+    type_of_number[LONG_LONG] = type_of_number[LONG];
+    type_of_number[UNSIGNED_LONG_LONG] = type_of_number[UNSIGNED_LONG];
     api = table;
     ndarray_type = table[ARRAY_TYPE];
     return Py_NewRef(Py_None);

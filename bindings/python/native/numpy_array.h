@@ -7,11 +7,16 @@
 /* The exact type. NULL until the package has met a NumPy whose layout it knows. */
 extern PyTypeObject *ndarray_type;
 
-/* The item type of an ndarray that can be read as it lies, or else NULL, with nothing raised. */
-const dtype *ndarray_plain_type(PyObject *array);
+/* The item type of an ndarray, in either byte order, or else NULL, with nothing raised. */
+const dtype *ndarray_item_type(PyObject *array);
+
+/* For such an array: whether it can be used as it lies. */
+bool ndarray_is_plain(PyObject *array);
 
 bool ndarray_has_type(const dtype *type);
 PyObject *ndarray_create(const dtype *type, const int64_t *shape, Py_ssize_t dimensions);
+
+/* The memory of the array if that is plain, and else of a copy. */
 buffer *ndarray_borrow(PyObject *array, const dtype *type);
 
 /* For a new array, whose memory may move. */

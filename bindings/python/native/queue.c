@@ -7,18 +7,32 @@ PyTypeObject *queue_type;
 
 /* Under the GIL. */
 static queue_object *remembered;
+static const PyObject *remembered_device;
 static pthread_t remembered_for;
 
-void queue_remember(queue_object *self)
+void queue_remember(queue_object *self, const PyObject *device)
 {
     remembered = self;
+    remembered_device = device;
     remembered_for = pthread_self();
 }
 
-queue_object *queue_recall(void)
+static queue_object *of_this_thread(void)
 {
-    if (!remembered || !pthread_equal(remembered_for, pthread_self())) return NULL;
-    return (queue_object *)Py_NewRef(&remembered->base);
+    return pthread_equal(remembered_for, pthread_self()) ? remembered : NULL;
+}
+
+queue_object *queue_recall(const PyObject *device)
+{
+    queue_object *self = !device || device == remembered_device ? of_this_thread() : NULL;
+    Py_XINCREF(self);
+    return self;
+}
+
+bool queue_is_brief(const queue_object *self, size_t bytes)
+{
+    enum { BRIEF_BYTES = 64 << 10 };
+    return bytes <= BRIEF_BYTES && self == of_this_thread();
 }
 
 mc_status queue_enter(const queue_object *self, mc_queue **queue)
@@ -31,6 +45,13 @@ mc_status queue_leave(const queue_object *self, mc_queue *queue, mc_status statu
 {
     mc_status left = self->own ? mc_queue_wait(queue) : mc_queue_leave(queue);
     return status == MC_OK ? left : status;
+}
+
+mc_status queue_copy(const queue_object *self, void *to, const void *from, size_t size)
+{
+    mc_queue *queue;
+    TRY(queue_enter(self, &queue));
+    return queue_leave(self, queue, mc_copy(queue, to, from, size));
 }
 
 static struct {
@@ -99,7 +120,13 @@ static PyObject *get_stream(PyObject *self, UNUSED void *closure)
     return PyLong_FromVoidPtr(((queue_object *)self)->stream);
 }
 
-static PyGetSetDef attributes[] = {{.name = "stream", .get = get_stream}, {0}};
+static PyObject *get_on_host(PyObject *self, UNUSED void *closure)
+{
+    return PyBool_FromLong(((queue_object *)self)->on_host);
+}
+
+static PyGetSetDef attributes[] = {
+    {.name = "stream", .get = get_stream}, {.name = "on_host", .get = get_on_host}, {0}};
 
 static PyType_Slot slots[] = {
     {Py_tp_new, create}, {Py_tp_dealloc, destroy}, {Py_tp_getset, attributes}, {0}};
