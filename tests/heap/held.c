@@ -1,8 +1,8 @@
-/* What a native CPU worker hides from others in a heap that is otherwise full. After each of its
- * frees, a plain caller takes all that it can get and gives it back. */
-#include <mc/kernel.h>
+/* What a native CPU worker's cache costs in memory: the blocks that it hides from others, and the
+ * gaps that it leaves. */
 #include <sys/param.h>
 
+#include "held_kernels.h"
 #include "rig.h"
 
 extern const char held_kernels[];
@@ -14,7 +14,8 @@ static uint32_t block_size;
 static uint64_t allowance; /* in bytes */
 static uint64_t looks;
 
-static void look(uint64_t idle)
+/* A plain caller, while `idle` blocks are free and the heap is otherwise full. */
+static void take_all(uint64_t idle)
 {
     void *blocks[MOST_IDLE + 1];
     uint64_t served = 0;
@@ -44,13 +45,26 @@ static void try_size(mc_heap *heap, uint64_t share, uint64_t *blocks)
     uint32_t idle = MIN(fill(blocks), rig_slab_bytes(heap, block_size) / block_size) - 1;
     looks = 0;
     allowance = share;
-    RIG_LAUNCH("free_each", 1, 1, heap, blocks, idle, (uint64_t)look);
-    RIG_LAUNCH("use_briefly", 1, 1, heap, 16, idle, (uint64_t)look); /* each is borrowed */
-    allowance = 2 * share;                                           /* a batch, and frees */
-    RIG_LAUNCH("use_briefly", 1, 1, heap, block_size, idle, (uint64_t)look);
+    RIG_LAUNCH("free_each", 1, 1, heap, blocks, idle, (uint64_t)take_all);
+    RIG_LAUNCH("use_briefly", 1, 1, heap, 16, idle, (uint64_t)take_all); /* each is borrowed */
+    allowance = 2 * share;                                               /* a batch, and frees */
+    RIG_LAUNCH("use_briefly", 1, 1, heap, block_size, idle, (uint64_t)take_all);
     BENCH_OK(mc_queue_wait(rig_queue));
     BENCH_CHECK(looks == 5 * idle);
     BENCH_CHECK(rig_available(heap, block_size) == idle);
+}
+
+/* Called from here, the same code takes the first fit for every block. */
+static void try_scratch_blocks(void)
+{
+    mc_heap *heap = rig_heap(256 * MIB);
+    keep_some(mc_heap_address(heap));
+    uint64_t first_fit = rig_figure(heap, MC_HEAP_LIVE_BYTES);
+    BENCH_OK(mc_heap_reset(heap));
+    RIG_LAUNCH("keep_some", 1, 1, heap);
+    BENCH_OK(mc_heap_check(heap));
+    BENCH_CHECK(rig_figure(heap, MC_HEAP_LIVE_BYTES) >= first_fit / 100 * 99);
+    BENCH_OK(mc_heap_destroy(heap));
 }
 
 int main(void)
@@ -69,6 +83,7 @@ int main(void)
         }
         BENCH_OK(mc_heap_destroy(heap));
     }
+    try_scratch_blocks();
     rig_free(blocks);
     rig_stop();
     return 0;

@@ -20,3 +20,14 @@ MC_KERNEL void use_briefly(mc_heap_ref heap, uint32_t size, uint32_t idle, uint6
         ((look *)onlooker)(idle);
     }
 }
+
+/* Keeps large blocks of mixed lengths until one is refused, with scratch blocks between them. */
+MC_KERNEL void keep_some(mc_heap_ref heap)
+{
+    for (uint32_t random = 1;;) {
+        random = random * 747796405u + 2891336453u;
+        void *block = mc_heap_malloc(heap, 25000 + (random >> 8) % 40000);
+        if (!block) return;
+        if (random >> 30) mc_heap_free(heap, block);
+    }
+}
