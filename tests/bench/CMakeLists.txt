@@ -30,7 +30,6 @@ endfunction()
 function(mc_add_bench name)
   add_executable(bench_${name} ${ARGN})
   target_link_libraries(bench_${name} PRIVATE mc_bench)
-  mc_needs_devices(bench_${name} ${MC_TEST_DEVICES})
   mc_add_bench_test(${name} ${name})
 endfunction()
 
