@@ -176,9 +176,11 @@ static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue 
         if (wanted && !wanted(queue)) continue;
         queue->waiters++;
         kit_unlock();
-        mc_status waited = kit_queue_capture_id(queue) ? MC_OK : wait(queue);
+        bool captured = kit_queue_capture_id(queue);
+        mc_status waited = captured ? MC_OK : wait(queue);
         if (waited != MC_OK) status = waited;
         kit_lock();
+        if (captured) queue->last_skipped_wait = ++device->skipped_waits;
         if (--queue->waiters == 0) kit_wake();
     }
     kit_unlock();

@@ -1,6 +1,7 @@
 #ifndef KIT_DEVICE_H
 #define KIT_DEVICE_H
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "table.h"
@@ -10,6 +11,8 @@ struct mc_device {
     mc_context *context;
     mc_device_description description;
     struct pool_depot *depot; /* its pools */
+
+    atomic_size_t skipped_waits; /* for queues that were being captured; raised under kit_lock */
 
     /* Under kit_lock. */
     mc_device *next; /* in the adapter */

@@ -18,10 +18,11 @@ static void note_exposure(mc_queue *queue)
 
 mc_status kit_queue_adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)
 {
-    mc_queue *queue = calloc(1, sizeof *queue);
+    mc_status status = kit_pools_refuse_source(device);
+    mc_queue *queue = status == MC_OK ? calloc(1, sizeof *queue) : NULL;
     if (!queue) {
         kit_backend.stream_destroy(stream);
-        return kit_fail_host_memory();
+        return status == MC_OK ? kit_fail_host_memory() : status;
     }
     queue->table = device->table;
     queue->device = device;
@@ -108,6 +109,7 @@ mc_status kit_queue_require_owned(const mc_queue *queue)
 mc_status kit_queue_destroy(mc_queue *queue)
 {
     KIT_TRY(kit_finish(kit_queue_require_owned(queue), "mc_queue_destroy"));
+    KIT_TRY(kit_finish(kit_pools_refuse_source(queue->device), "mc_queue_destroy"));
     mc_status status = kit_finish(wait_for(queue), "mc_queue_destroy");
     /* A wait that failed may have left work running on blocks which are about to be reused. */
     if (status != MC_OK) timeline_wait(queue);

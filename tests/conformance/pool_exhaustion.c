@@ -127,3 +127,16 @@ Test(pool_exhaustion, running_out_asks_the_callback_and_then_explains)
     OK(mc_free(queue, block));
     OK(mc_pool_destroy(pool));
 }
+
+Test(pool_exhaustion, an_aligned_block_takes_no_more_of_a_small_pool_than_its_size)
+{
+    char *memory = device_block(8 * KIB);
+    memory += -(uintptr_t)memory % (4 * KIB);
+    mc_pool *pool = new_pool((mc_pool_options){.memory = memory, .memory_size = 2 * KIB});
+    void *blocks[2], *refused;
+    OK(mc_pool_alloc(pool, queue, 256, 4 * KIB, &blocks[0]));
+    blocks[1] = take(pool, queue, 2 * KIB - 256);
+    FAILS(mc_pool_alloc(pool, queue, 100, KIB, &refused), MC_ERROR_OUT_OF_MEMORY, "for 100 bytes");
+    free_all(queue, blocks, COUNT(blocks));
+    OK(mc_pool_destroy(pool));
+}

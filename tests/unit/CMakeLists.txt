@@ -1,5 +1,5 @@
 if(TARGET Criterion::Criterion)
-  mc_add_criterion_program(unit cache.c operators.c options.c scanner.c services.c)
+  mc_add_criterion_program(unit cache.c operators.c options.c scanner.c services.c stamps.c)
   target_link_libraries(unit PRIVATE mc_kit)
   mc_add_criterion_test(unit unit)
 

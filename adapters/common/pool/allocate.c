@@ -36,12 +36,11 @@ static bool affords_slab(const pool_request *request, unsigned size_class, size_
 
 static void choose_slab(pool_request *request, purpose why)
 {
-    unsigned size_class = slab_class_of(request->size);
+    unsigned size_class = slab_class_for(request->size, request->alignment);
+    if (size_class == NO_CLASS) return;
     bool packed = slab_is_packed(size_class);
     size_t bytes = packed ? SLAB_BYTES : slab_class_size[size_class];
-    if (!slab_class_is_aligned(size_class, request->alignment) || (!packed && why != FOR_CACHE) ||
-        !affords_slab(request, size_class, bytes))
-        return;
+    if ((!packed && why != FOR_CACHE) || !affords_slab(request, size_class, bytes)) return;
     request->size_class = size_class;
     request->size = bytes;
     request->alignment = packed ? SLAB_BYTES : GRAIN;
@@ -88,9 +87,10 @@ static mc_status try_in_capture(mc_pool *pool, mc_queue *queue, uint64_t capture
     return hold_lend_to_graph(&block, queue, capture, ptr);
 }
 
-static inline bool take_from(pool_cache *cache, const pool_thread *self, size_t size, void **ptr)
+static inline bool take_from(pool_cache *cache, const pool_thread *self, unsigned size_class,
+                             void **ptr)
 {
-    cache_bin *bin = &cache->bins[slab_class_of(size)];
+    cache_bin *bin = &cache->bins[size_class];
     if (UNLIKELY(!bin->first)) return false;
     *ptr = (void *)cache_pop(cache, bin, self->stamp)->address;
     return true;
@@ -107,18 +107,19 @@ static mc_status try_marked(mc_pool *pool, size_t size, size_t alignment, void *
 static mc_status try_once(mc_pool *pool, mc_queue *queue, size_t size, size_t alignment, void **ptr)
 {
     if (UNLIKELY(pool->marked)) return try_marked(pool, size, alignment, ptr);
-    bool cacheable = size <= LARGEST_SLOT && pool->roomy &&
-                     slab_class_is_aligned(slab_class_of(size), alignment);
-    pool_cache *cache = cacheable ? cache_open(pool, pool->ordered ? queue : NULL) : NULL;
-    if (cache && take_from(cache, this_thread, size, ptr)) return MC_OK;
+    unsigned size_class =
+        size <= LARGEST_SLOT && pool->roomy ? slab_class_for(size, alignment) : NO_CLASS;
+    pool_cache *cache =
+        size_class != NO_CLASS ? cache_open(pool, pool->ordered ? queue : NULL) : NULL;
+    if (cache && take_from(cache, this_thread, size_class, ptr)) return MC_OK;
     /* Left until memory runs short, these would be placed anew each time round, and cause growth.
      */
     if (queue && pool->waiting_bytes) order_settle_blocks(queue);
     pool_request request;
     KIT_TRY(serve(&request, pool, queue, size, alignment, cache ? FOR_CACHE : FOR_CALLER));
-    if (cache && request.slab && request.slab->size_class == slab_class_of(size)) {
+    if (cache && request.slab && request.slab->size_class == size_class) {
         cache_refill(cache, request.slab);
-        take_from(cache, this_thread, size, ptr);
+        take_from(cache, this_thread, size_class, ptr);
     } else {
         pool_block block = block_from(&request);
         *ptr = block_lend(&block);
@@ -188,7 +189,7 @@ static inline bool take_from_current_cache(mc_pool *pool, mc_queue *queue, size_
     pool_cache *cache = *cache_seat(self, queue);
     thread_enter(self);
     bool taken = LIKELY(cache_is_open_for(cache, cache_quick_key(pool->depot, queue))) &&
-                 LIKELY(cache->pool == pool) && take_from(cache, self, size, ptr);
+                 LIKELY(cache->pool == pool) && take_from(cache, self, slab_class_of(size), ptr);
     thread_leave(self);
     return taken;
 }
@@ -197,11 +198,11 @@ static bool take_from_any_cache(mc_pool *pool, mc_queue *queue, size_t size, siz
                                 void **ptr)
 {
     pool_thread *self = this_thread;
-    if (!thread_has_record() || !slab_class_is_aligned(slab_class_of(size), alignment))
-        return false;
+    unsigned size_class = slab_class_for(size, alignment);
+    if (!thread_has_record() || size_class == NO_CLASS) return false;
     thread_enter(self);
     pool_cache *cache = cache_switch(self, pool, pool->ordered ? queue : NULL);
-    bool taken = cache && take_from(cache, self, size, ptr);
+    bool taken = cache && take_from(cache, self, size_class, ptr);
     thread_leave(self);
     return taken;
 }
@@ -229,8 +230,6 @@ ALWAYS_INLINE mc_status allocate(mc_pool *pool, mc_queue *queue, size_t size, si
     if (UNLIKELY(!size)) return MC_OK;
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
     if (size <= LARGEST_SLOT) {
-        /* Packed slots are aligned to their size if that is a power of two. */
-        if (size < alignment && alignment <= LARGEST_PACKED && !pool->marked) size = alignment;
         if (!capture && take_from_any_cache(pool, queue, size, alignment, ptr)) return MC_OK;
     } else if (LIKELY(!capture && alignment == GRAIN && !pool->marked &&
                       take_large_plainly(pool, queue, size, ptr))) {

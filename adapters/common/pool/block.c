@@ -48,7 +48,7 @@ void *block_lend(const pool_block *block)
     if (block->extent) {
         block_lend_extent(block_pool(block), block->extent);
     } else {
-        STORE(block->slot->state, common_stamp());
+        STORE(block->slot->state, COMMON_STAMP);
         pool_count_live(block_pool(block), 1, (int64_t)block_size(block));
     }
     return (void *)block_start(block);
@@ -75,14 +75,14 @@ mc_status block_take_back(const pool_block *block, bool *held)
     }
     uintptr_t stamp = restamp(block->slot, 0);
     if (!is_stamp(stamp)) return refuse_dead();
-    *held = stamp == held_stamp();
+    *held = stamp == HELD_STAMP;
     pool_count_live(pool, -1, -(int64_t)block_size(block));
     return MC_OK;
 }
 
 mc_status block_mark_held(const pool_block *block)
 {
-    if (!block->extent) return is_stamp(restamp(block->slot, held_stamp())) ? MC_OK : refuse_dead();
+    if (!block->extent) return is_stamp(restamp(block->slot, HELD_STAMP)) ? MC_OK : refuse_dead();
     block->extent->use = EXTENT_HELD;
     return MC_OK;
 }

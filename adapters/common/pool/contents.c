@@ -220,8 +220,9 @@ static mc_status move(resizing *job, void **ptr)
 {
     mc_pool *pool = job->pool;
     if (job->captured && is_due_on_return(pool, job->queue))
-        return kit_fail(MC_ERROR_UNSUPPORTED,
-                        "a host or shared block cannot move during a capture");
+        return kit_fail(
+            MC_ERROR_UNSUPPORTED,
+            "a host or shared block, and one with no queue, cannot move during a capture");
     void *moved;
     mc_status status = find_new_place(job, &moved);
     if (status == MC_ERROR_OUT_OF_MEMORY) return stay_after_all(job);
@@ -243,10 +244,13 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
         *ptr = NULL;
         return MC_OK;
     }
-    if (!queue && !pool->synchronous) KIT_TRY(kit_wait_for_memory_users(pool->depot->device));
+    mc_device *device = pool->depot->device;
+    size_t skipped = LOAD(device->skipped_waits);
+    if (!queue && !pool->synchronous) KIT_TRY(kit_wait_for_memory_users(device));
     resizing job = {.pool = pool,
                     .queue = queue,
-                    .captured = queue && kit_queue_capture_id(queue),
+                    .captured = queue ? kit_queue_capture_id(queue) != 0
+                                      : LOAD(device->skipped_waits) != skipped,
                     .size = size,
                     .alignment = kit_larger(alignment, GRAIN),
                     .old = *ptr};

@@ -44,6 +44,11 @@ bool kit_pools_add_device(mc_device *device)
     return true;
 }
 
+mc_status kit_pools_refuse_source(mc_device *device)
+{
+    return depot_refuse_source(device->depot);
+}
+
 /* The resident may be in a long driver call. */
 static void evict(pool_depot *depot, const pool_thread *resident)
 {
@@ -72,17 +77,18 @@ void depot_take_mutex(pool_depot *depot)
 {
     lock_patiently(&depot->mutex);
     pool_thread *resident = LOAD(depot->resident);
-    if (resident && resident != this_thread) evict(depot, resident);
+    if (resident) evict(depot, resident);
     STORE(depot->locker, &this_thread);
-    depot->streak = depot->last_locker == &this_thread ? depot->streak + 1 : 0;
+    depot->streak = depot->last_locker == &this_thread && !resident ? depot->streak + 1 : 0;
     depot->last_locker = &this_thread;
-    if (depot->streak == RESIDENT_STREAK && thread_attach() && !this_thread->fenced)
-        STORE(depot->resident, this_thread);
+    if (depot->streak == RESIDENT_STREAK) thread_attach();
 }
 
 void depot_drop_mutex(pool_depot *depot)
 {
     STORE(depot->locker, NULL);
+    if (depot->streak == RESIDENT_STREAK && thread_has_record() && !this_thread->fenced)
+        STORE(depot->resident, this_thread);
     pthread_mutex_unlock(&depot->mutex);
 }
 
@@ -94,11 +100,14 @@ static pool_depot *follow(pool_depot *const *link)
     return depot;
 }
 
+/* A pool's source that forks has its lock already, and keeps it on both sides. */
 static void before_fork(void)
 {
     pool_depot *last = NULL;
     for (pool_depot *depot = follow(&depots); depot; depot = follow(&depot->next)) {
-        depot_take_mutex(depot);
+        bool from_source = depot_is_locked_here(depot);
+        if (!from_source) depot_take_mutex(depot);
+        depot->locked_for_fork = !from_source;
         cache_close_all(depot, NULL);
         last = depot;
     }
@@ -110,7 +119,7 @@ static void after_fork(void)
     pool_depot *last = last_locked;
     for (pool_depot *depot = last ? depots : NULL; depot;
          depot = depot == last ? NULL : depot->next)
-        depot_drop_mutex(depot);
+        if (depot->locked_for_fork) depot_drop_mutex(depot);
 }
 
 static void after_fork_in_child(void)

@@ -3,7 +3,7 @@
  *
  * A mutex would take longer than all the rest of an allocation. So a thread that keeps taking it
  * alone becomes the resident, and then comes and goes as it uses its caches (thread.h), until
- * another thread takes the mutex and evicts it. */
+ * another thread takes the mutex and evicts it. There is no resident while the mutex is held. */
 #ifndef KIT_POOL_DEPOT_H
 #define KIT_POOL_DEPOT_H
 
@@ -47,12 +47,20 @@ static inline bool depot_is_locked_here(pool_depot *depot)
     return LOAD(this_thread->inside) == depot || LOAD(depot->locker) == &this_thread;
 }
 
-/* Takes the lock for a user's call, which a pool's source must not make. */
+/* For a user's call that is going to take the lock. */
+static inline mc_status depot_refuse_source(pool_depot *depot)
+{
+    if (!depot_is_locked_here(depot)) return MC_OK;
+    return kit_fail(
+        MC_ERROR_INVALID_ARGUMENT,
+        "a pool's source cannot use the device's pools, nor create or destroy its queues");
+}
+
+/* Takes the lock for a user's call. */
 static inline mc_status depot_enter(pool_depot *depot)
 {
     if (LIKELY(depot_step_in(depot))) return MC_OK;
-    if (depot_is_locked_here(depot))
-        return kit_fail(MC_ERROR_INVALID_ARGUMENT, "a pool's source cannot use the device's pools");
+    KIT_TRY(depot_refuse_source(depot));
     depot_take_mutex(depot);
     return MC_OK;
 }

@@ -55,8 +55,7 @@ static inline bool kill_slot(const pool_thread *self, pool_slot *slot, bool may_
     uintptr_t state = LOAD(slot->state);
     if (LIKELY(state == atomic_load(&self->privilege))) return true;
     if (!may_contend) return false;
-    state = atomic_load(&slot->state); /* acquires the record that a stamp leads to */
-    return is_stamp(state) && state != held_stamp() && !stamp_is_privileged(state) &&
+    return is_stamp(state) && state != HELD_STAMP && !stamp_is_privileged(state) &&
            atomic_compare_exchange_strong(&slot->state, &state, 0);
 }
 
@@ -115,10 +114,33 @@ ALWAYS_INLINE mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc
     return UNDER_LOCK(depot, free_locked(depot, only, queue, capture, ptr));
 }
 
+/* What a queue was given before its capture began may still use the block. So it is freed on one
+ * such queue, and in use on the others. */
+static mc_status free_behind_captures(pool_depot *depot, const mc_pool *only, void *ptr,
+                                      size_t skipped_before)
+{
+    pool_block block;
+    KIT_TRY(block_at(depot, ptr, &block));
+    mc_queue *queue, *first = NULL;
+    TAILQ_FOREACH (queue, &depot->queues, timeline.link) {
+        if (LOAD(queue->last_skipped_wait) <= skipped_before) continue;
+        if (first)
+            KIT_TRY(hold_use(&block, queue, 0));
+        else
+            first = queue;
+    }
+    return free_any_block(depot, only, first, 0, ptr);
+}
+
 mc_status pool_free(pool_depot *depot, const mc_pool *only, mc_queue *queue, void *ptr)
 {
-    if (ptr && !queue && !depot->device->description.synchronous)
-        KIT_TRY(kit_wait_for_memory_users(depot->device));
+    mc_device *device = depot->device;
+    if (ptr && !queue && !device->description.synchronous) {
+        size_t skipped = LOAD(device->skipped_waits);
+        KIT_TRY(kit_wait_for_memory_users(device));
+        if (UNLIKELY(LOAD(device->skipped_waits) != skipped))
+            return UNDER_LOCK(depot, free_behind_captures(depot, only, ptr, skipped));
+    }
     if (give_to_current_cache(depot, only, queue, (uintptr_t)ptr)) return MC_OK;
     return free_anywhere(depot, only, queue, ptr);
 }

@@ -79,6 +79,7 @@ static mc_status open_block(mc_device *device, const mc_ipc_handle *handle, void
     KIT_REQUIRE(ptr);
     *ptr = NULL;
     KIT_REQUIRE(handle);
+    KIT_TRY(depot_refuse_source(device->depot));
     KIT_TRY(kit_backend.context_supports(device->context, MC_CAN_SHARE));
     handle_contents contents;
     KIT_TRY(read_handle(handle, &contents));

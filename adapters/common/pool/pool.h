@@ -12,6 +12,9 @@ mc_status kit_pools_guard_fork(void);
 /* Under kit_lock. Gives a new device its pools; false if the host is out of memory. */
 bool kit_pools_add_device(mc_device *device);
 
+/* Fails in a pool's source, which must not add or remove a queue. */
+mc_status kit_pools_refuse_source(mc_device *device);
+
 void kit_pools_add_queue(mc_queue *queue);
 
 /* Everything that was freed on the queue becomes everyone's, so its work must have ended. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "cache.h"
 #include "checker.h"
 #include "extent.h"
 
@@ -95,11 +96,18 @@ static pool_extent *append_clean(pool_region *region, size_t size)
 
 /* Chunks */
 
+/* With the caches closed, whatever a source asks of the pools comes to the lock, and is refused. */
+static const mc_pool_source *enter_source(mc_pool *pool)
+{
+    cache_close_all(pool->depot, NULL);
+    return &pool->source;
+}
+
 static mc_status acquire_chunk(mc_pool *pool, size_t size, void **base)
 {
     if (!pool->source.acquire)
         return kit_backend.raw_alloc(context_of(pool), &pool->spec, size, base);
-    *base = pool->source.acquire(pool->source.data, size);
+    *base = enter_source(pool)->acquire(pool->source.data, size);
     if (!*base) return kit_fail(MC_ERROR_OUT_OF_MEMORY, "the pool's source has no %zu bytes", size);
     if ((uintptr_t)*base % GRAIN == 0) return MC_OK;
     pool->source.release(pool->source.data, *base, size);
@@ -114,7 +122,7 @@ static mc_status return_chunk(mc_pool *pool, void *base, size_t size)
     pool->driver_calls++;
     if (!pool->source.release)
         return kit_backend.raw_free(context_of(pool), &pool->spec, base, size);
-    pool->source.release(pool->source.data, base, size);
+    enter_source(pool)->release(pool->source.data, base, size);
     return MC_OK;
 }
 

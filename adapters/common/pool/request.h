@@ -4,8 +4,6 @@
 
 #include "types.h"
 
-enum { NO_CLASS = CLASS_COUNT };
-
 typedef struct {
     mc_pool *pool;
     pool_lane *lane;

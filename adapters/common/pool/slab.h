@@ -51,6 +51,15 @@ static inline bool slab_class_is_aligned(unsigned size_class, size_t alignment)
            (slab_is_packed(size_class) && !(slab_class_size[size_class] & (alignment - 1)));
 }
 
+/* The class whose slots suit a request of at most LARGEST_SLOT, or NO_CLASS. Packed slots are
+ * aligned to the powers of two that divide their size. */
+static inline unsigned slab_class_for(size_t size, size_t alignment)
+{
+    if (alignment > LARGEST_PACKED) return NO_CLASS;
+    unsigned size_class = slab_class_of(kit_round_up(size, alignment));
+    return slab_class_is_aligned(size_class, alignment) ? size_class : NO_CLASS;
+}
+
 /* The map is only a guess, for frees that take no lock: far addresses share an entry, and the slab
  * that was looked up last has it. Its step is such that no two slabs start within one. */
 static inline _Atomic(pool_slab *) *slab_map_entry(pool_depot *depot, uintptr_t address)

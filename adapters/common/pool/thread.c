@@ -21,22 +21,12 @@ static pool_thread newcomer = {.seats = {[0 ... CACHE_SEATS - 1] = &closed_cache
 static pool_thread departed = {.seats = {[0 ... CACHE_SEATS - 1] = &closed_cache}};
 _Thread_local pool_thread *this_thread = &newcomer;
 
-static _Atomic(pool_thread *) records; /* only grows; a store publishes the new record */
+_Atomic(pool_thread *) thread_records[MOST_RECORDS];
+static atomic_size_t record_count = 1; /* raised under kit_lock, once the record is there */
 static pool_thread *unused_records;    /* under kit_lock */
-static size_t record_count;            /* likewise */
 static atomic_size_t attached_count;   /* raised before the thread reads any permission */
 static pthread_key_t exit_key;
 static bool has_membarrier;
-
-uintptr_t common_stamp(void)
-{
-    return (uintptr_t)&newcomer | 1;
-}
-
-uintptr_t held_stamp(void)
-{
-    return (uintptr_t)&departed | 1;
-}
 
 static bool membarrier(int command)
 {
@@ -72,8 +62,8 @@ void threads_quiesce(void)
 {
     if (atomic_load(&attached_count) == thread_has_record()) return;
     threads_fence();
-    for (pool_thread *thread = atomic_load(&records); thread; thread = thread->next)
-        await(thread);
+    for (size_t number = atomic_load(&record_count); --number;)
+        await(atomic_load(&thread_records[number]));
 }
 
 /* A record that has passed to another thread meanwhile has another stamp, and is left alone. */
@@ -87,32 +77,28 @@ void thread_revoke(uintptr_t stamp)
     atomic_compare_exchange_strong(&owner->exclusive, &(uintptr_t){stamp}, NO_STAMP);
 }
 
-static void take_next_stamp(pool_thread *self)
-{
-    self->stamp = (uintptr_t)self | (self->stamp + 2) % THREAD_ALIGNMENT;
-    atomic_store(&self->privilege, self->stamp);
-    atomic_store(&self->exclusive, self->stamp);
-}
-
-/* Generations come round, so another thread may be freeing an old slot with this very stamp. */
 void thread_renew_stamp(void)
 {
-    take_next_stamp(this_thread);
-    threads_quiesce();
+    pool_thread *self = this_thread;
+    self->stamp += STAMP_GENERATION;
+    atomic_store(&self->privilege, self->stamp);
+    atomic_store(&self->exclusive, self->stamp);
 }
 
 /* Under kit_lock. */
 static pool_thread *obtain_record(void)
 {
     pool_thread *record = unused_records;
+    size_t number = LOAD(record_count);
     if (record) {
         unused_records = record->next_unused;
-    } else if ((record = aligned_alloc(THREAD_ALIGNMENT, sizeof *record))) {
+    } else if (number < MOST_RECORDS &&
+               (record = aligned_alloc(THREAD_ALIGNMENT, sizeof *record))) {
         *record = (pool_thread){.fenced = !has_membarrier,
-                                .stamp = 1,
-                                .shard = record_count++ % SLAB_SHARDS,
-                                .next = LOAD(records)};
-        atomic_store(&records, record);
+                                .stamp = 2 * number + 1,
+                                .shard = (number - 1) % SLAB_SHARDS};
+        atomic_store(&thread_records[number], record);
+        atomic_store(&record_count, number + 1);
     }
     return record;
 }
@@ -139,10 +125,10 @@ bool thread_attach(void)
     if (!self) return false;
 
     memcpy(self->seats, newcomer.seats, sizeof self->seats);
-    take_next_stamp(self);
     hash_start(&self->caches);
     atomic_fetch_add(&attached_count, 1);
     this_thread = self;
+    thread_renew_stamp();
     /* If this fails, the record outlives its thread, and others can still empty its caches. */
     pthread_setspecific(exit_key, self);
     return true;
@@ -152,6 +138,7 @@ mc_status threads_start(void)
 {
     static bool started;
     if (started) return MC_OK;
+    atomic_store(&thread_records[0], &newcomer);
     has_membarrier = find_membarrier();
     if (!has_membarrier) kit_log(MC_LOG_INFO, "there is no membarrier; pools use fences instead");
     started = pthread_key_create(&exit_key, detach) == 0;
@@ -163,7 +150,9 @@ mc_status threads_start(void)
 void threads_forget_others(void)
 {
     if (has_membarrier) membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
-    for (pool_thread *thread = LOAD(records); thread; thread = thread->next) {
+    for (size_t number = LOAD(record_count); --number;) {
+        pool_thread *thread = LOAD(thread_records[number]);
+        if (thread == this_thread) continue;
         STORE(thread->busy, false);
         STORE(thread->inside, NULL);
     }

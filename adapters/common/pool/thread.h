@@ -7,19 +7,29 @@
  * Frees work likewise. A live slot bears the stamp of the thread that allocated it, which may free
  * it with a plain store for as long as nobody else frees its slots. The first who does revokes that
  * privilege, and from then on all use compare-and-swap: of two frees at once, exactly one wins.
- * Much later the thread takes a new stamp, which has the privilege again. */
+ * Much later the thread takes a new stamp, which has the privilege again. No stamp is given out
+ * twice, so one that has lost its privilege never regains it. */
 #ifndef KIT_POOL_THREAD_H
 #define KIT_POOL_THREAD_H
 
 #include "types.h"
 
-enum { THREAD_ALIGNMENT = 128, NO_STAMP = 1, SWAPS_PER_STAMP = 1 << 14, CACHE_SEATS = 32 };
+enum { THREAD_ALIGNMENT = 128, SWAPS_PER_STAMP = 1 << 14, CACHE_SEATS = 32 };
+
+/* A stamp is generation * STAMP_GENERATION + record number * 2 + 1. Record 0 is no thread's. */
+enum {
+    MOST_RECORDS = 1 << 16, /* further threads have no caches */
+    STAMP_GENERATION = 2 * MOST_RECORDS,
+    NO_STAMP = 1,
+    COMMON_STAMP = NO_STAMP + STAMP_GENERATION,  /* on slots that were allocated past the caches */
+    HELD_STAMP = COMMON_STAMP + STAMP_GENERATION /* on slots with a hold */
+};
 
 /* Records are reused and never freed, so a stamp always leads to one. */
 typedef struct pool_thread {
     _Alignas(THREAD_ALIGNMENT) atomic_bool busy;
     bool fenced;                    /* there is no membarrier, so raising `busy` needs a fence */
-    uintptr_t stamp;                /* this record's address | generation * 2 | 1 */
+    uintptr_t stamp;                /* 0 where the thread has no record */
     _Atomic uintptr_t privilege;    /* the stamp, or NO_STAMP once a revocation has begun */
     _Atomic(pool_depot *) inside;   /* as its resident */
     unsigned swaps;                 /* frees made without the privilege */
@@ -27,12 +37,15 @@ typedef struct pool_thread {
     pool_cache *seats[CACHE_SEATS]; /* the one used last with each seat's queues; never NULL */
 
     _Alignas(THREAD_ALIGNMENT) _Atomic uintptr_t exclusive; /* the stamp, until that has ended */
-    struct pool_thread *next, *next_unused;
+    struct pool_thread *next_unused;
     hash_table caches; /* the thread's own */
 } pool_thread;
 
 /* A thread with no record of its own points at one whose caches are always closed. */
 extern _Thread_local pool_thread *this_thread __attribute__((tls_model("initial-exec")));
+
+/* A store publishes a new record. */
+extern _Atomic(pool_thread *) thread_records[MOST_RECORDS];
 
 mc_status threads_start(void);
 
@@ -59,13 +72,9 @@ void thread_revoke(uintptr_t stamp);
 /* Gives this thread a new stamp, with the privilege. It is not busy. */
 void thread_renew_stamp(void);
 
-/* Stamps of no thread: for slots allocated past the caches, and for those with a hold. */
-uintptr_t common_stamp(void);
-uintptr_t held_stamp(void);
-
 static inline pool_thread *thread_of(uintptr_t stamp)
 {
-    return (pool_thread *)(stamp & ~(uintptr_t)(THREAD_ALIGNMENT - 1));
+    return atomic_load(&thread_records[stamp / 2 % MOST_RECORDS]);
 }
 
 /* Whether another thread may be freeing such a slot with a plain store. */

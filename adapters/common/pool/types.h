@@ -40,6 +40,7 @@ enum {
     LARGEST_PACKED = 64 << 10, /* a larger slot has a slab to itself */
     LARGEST_SLOT = 1 << 20,
     CLASS_COUNT = 74,
+    NO_CLASS = CLASS_COUNT,
     SLAB_SHARDS = 16, /* threads keep to their own slabs, or slots would share cache lines */
     SLAB_MAP_SIZE = 1 << 20,
     FIT_BINS = 13 * 64,
@@ -205,6 +206,7 @@ struct pool_depot {
     _Atomic(const void *) locker; /* who has the mutex; only that thread can find itself here */
     const void *last_locker;
     unsigned streak; /* how often in a row that was */
+    bool locked_for_fork;
 
     atomic_uint pools_with_threshold; /* a hint, which orders nothing */
     bool driver_refused;              /* the latest failure to grow was not a limit's doing */

@@ -129,6 +129,43 @@ Test(capture, blocks_freed_after_it_was_spoilt_come_back)
     OK(mc_pool_destroy(pool));
 }
 
+/* The work from before a capture cannot be waited for until that ends. */
+Test(capture, calls_with_no_queue_leave_a_block_to_the_work_from_before_it)
+{
+    mc_pool *pool;
+    mc_queue *queues[2] = {queue}, *other;
+    OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+    OK(mc_queue_create(device, &queues[1]));
+    OK(mc_queue_create(device, &other));
+    for (size_t round = 0; round < 6; round++) {
+        size_t size = round < 3 ? SIZE : 4 * MIB, captured = round % 3 ? 2 : 1;
+        mc_queue *writer = queues[round % 3 / 2];
+        void *block, *next;
+        OK(mc_pool_alloc(pool, NULL, size, 0, &block));
+        delay(stream_of(writer));
+        fill_bytes(writer, block, 1, size);
+        for (size_t i = 0; i < captured; i++)
+            begin_capture(stream_of(queues[i]));
+
+        OK(mc_pool_free(pool, block));
+        OK(mc_pool_alloc(pool, NULL, size, 0, &next));
+        cr_assert_neq(next, block);
+        FAILS(mc_pool_realloc(pool, NULL, 64 * size, 0, &next), MC_ERROR_UNSUPPORTED, "capture");
+        fill_bytes(other, next, 2, size);
+        OK(mc_queue_wait(other));
+
+        for (size_t i = 0; i < captured; i++)
+            DRIVER(GraphExecDestroy, end_capture(stream_of(queues[i])));
+        OK(mc_queue_wait(writer));
+        expect_bytes(other, next, 2, size);
+        OK(mc_pool_free(pool, next));
+        cr_assert_eq(reserved_after_trim(pool), 0);
+    }
+    OK(mc_queue_destroy(other));
+    OK(mc_queue_destroy(queues[1]));
+    OK(mc_pool_destroy(pool));
+}
+
 /* A captured stream may not wait for an event from outside its capture. */
 Test(capture, a_full_pool_gives_a_graph_the_block_that_another_queue_freed)
 {
