@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "allocate.h"
+#include "budget.h"
 #include "depot.h"
 #include "extent.h"
 #include "marks.h"
 #include "memory/peers.h"
 #include "order.h"
-#include "region.h"
+#include "range.h"
 
 #define LARGEST_HOST_WRITE (4 * MIB)
 
@@ -109,13 +110,13 @@ static bool enlarge(pool_extent *extent, mc_queue *queue, size_t size)
     pool_lane *lane = lane_for(pool, queue);
     size_t more = size - extent->size;
     if (!lane) return false;
-    region_extend_after(extent, lane, more);
+    range_extend_after(extent, lane, more);
     pool_extent *next = extent->after;
     if (!extent_is_free_for(next, lane) || next->size < more || extent_stock(pool) != MC_OK)
         return false;
     pool_lane *source = next->lane;
     next = extent_cut(next, next->start, more);
-    if (region_back(next) != MC_OK) {
+    if (budget_map(next) != MC_OK) {
         extent_release(next, source);
         return false;
     }

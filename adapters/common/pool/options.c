@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "budget.h"
 #include "cache.h"
 #include "checker.h"
+#include "chunk.h"
 #include "depot.h"
 #include "extent.h"
 #include "order.h"
@@ -124,7 +126,7 @@ static mc_status take_callers_memory(mc_pool *pool, uintptr_t start, size_t size
     uintptr_t first = kit_round_up(start, GRAIN), end = (start + size) / GRAIN * GRAIN;
     if (end <= first) return refuse("the memory has no aligned 256 bytes");
     KIT_TRY(extent_stock(pool));
-    KIT_TRY(region_add_callers(pool, (void *)first, end - first));
+    KIT_TRY(chunk_add_callers(pool, (void *)first, end - first));
     pool_set_limit(pool, UINT64_MAX);
     return MC_OK;
 }
@@ -211,7 +213,7 @@ static mc_status destroy(mc_pool *pool)
     if (!is_idle(pool))
         return refuse("the pool has blocks that belong to a graph, or wait for a capture to end");
     while (!LIST_EMPTY(&pool->regions))
-        KIT_TRY(region_release(LIST_FIRST(&pool->regions)));
+        KIT_TRY(budget_release(LIST_FIRST(&pool->regions)));
     cache_end_for_pool(pool);
     slab_free_retired(pool->depot);
     while (!LIST_EMPTY(&pool->lanes))

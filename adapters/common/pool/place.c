@@ -2,10 +2,12 @@
 
 #include <sched.h>
 
+#include "budget.h"
 #include "depot.h"
 #include "extent.h"
 #include "hold.h"
 #include "order.h"
+#include "range.h"
 #include "reclaim.h"
 #include "region.h"
 
@@ -122,7 +124,7 @@ static mc_status grow_by_pages(pool_request *request)
 {
     pool_extent *extent;
     KIT_TRY(extent_stock(request->pool));
-    KIT_TRY(region_extend(request->lane, request->arena, padded_size(request), &extent));
+    KIT_TRY(range_extend(request->lane, request->arena, padded_size(request), &extent));
     return take_lowest(request, extent);
 }
 
@@ -130,7 +132,7 @@ static mc_status grow_by_chunk(pool_request *request, size_t size)
 {
     pool_extent *extent;
     KIT_TRY(extent_stock(request->pool));
-    KIT_TRY(region_add_chunk(request->pool, request->arena, size, &extent));
+    KIT_TRY(budget_add_chunk(request->pool, request->arena, size, &extent));
     if (request->spared) request->pool->spared_bytes += size;
     return take_lowest(request, extent);
 }
@@ -160,7 +162,7 @@ static void release_outgrown(const pool_request *request)
     for (pool_region *next; region; region = next) {
         next = LIST_NEXT(region, link);
         pool_extent *idle = outgrown_extent(request, region);
-        if (idle && idle->lane == &pool->clean) region_release(region);
+        if (idle && idle->lane == &pool->clean) budget_release(region);
         if (pool->arena_bytes[request->arena] + request->size <= budget) return;
     }
 }

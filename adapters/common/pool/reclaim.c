@@ -1,12 +1,12 @@
 #include "reclaim.h"
 
+#include "budget.h"
 #include "cache.h"
 #include "depot.h"
 #include "hold.h"
 #include "order.h"
 #include "pool.h"
 #include "quarantine.h"
-#include "region.h"
 
 /* Gives whether any queue has freed memory that is still waiting. */
 static bool settle(pool_depot *depot, mc_pool *pool)
@@ -44,7 +44,7 @@ mc_status reclaim_everything(pool_depot *depot, mc_pool *pool, bool keep_lock)
 void reclaim_for_driver(pool_depot *depot)
 {
     for (mc_pool *pool = LIST_FIRST(&depot->pools); pool; pool = LIST_NEXT(pool, link))
-        region_release_idle(pool, 0);
+        budget_release_idle(pool, 0);
 }
 
 mc_status reclaim_trim(mc_pool *pool, uint64_t keep_bytes)
@@ -52,7 +52,7 @@ mc_status reclaim_trim(mc_pool *pool, uint64_t keep_bytes)
     if (pool->reserved_bytes <= keep_bytes) return MC_OK;
     KIT_TRY(reclaim_everything(pool->depot, pool, false));
     slab_free_retired(pool->depot);
-    return region_release_idle(pool, keep_bytes);
+    return budget_release_idle(pool, keep_bytes);
 }
 
 mc_status kit_pool_trim(mc_pool *pool, size_t keep_bytes)
@@ -88,7 +88,7 @@ static void empty_caches(mc_pool *pool)
 static void release_excess(mc_pool *pool)
 {
     settle(pool->depot, pool);
-    region_release_idle(pool, pool->threshold);
+    budget_release_idle(pool, pool->threshold);
 }
 
 /* Cached slots count as freed when they leave the cache, so that comes before the wait. */

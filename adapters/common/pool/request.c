@@ -1,8 +1,9 @@
 #include "request.h"
 
+#include "budget.h"
 #include "extent.h"
 #include "order.h"
-#include "region.h"
+#include "range.h"
 #include "thread.h"
 
 /* Of those that requests share. */
@@ -17,7 +18,7 @@ static void anchor(const pool_request *request, pool_region *region)
 
 static mc_status furnish(pool_request *request, pool_extent *extent)
 {
-    if (extent_end(extent) > extent->region->solid_end) KIT_TRY(region_back(extent));
+    if (extent_end(extent) > extent->region->solid_end) KIT_TRY(budget_map(extent));
     if (request->size_class == NO_CLASS)
         request->extent = extent;
     else if (!(request->slab = slab_create(extent, request->size_class, request->lane)))
@@ -126,7 +127,7 @@ static pool_extent *find_prepaid(const pool_request *request)
     pool_extent *extent = find(request, ARENA_LARGE);
     if (!extent) return NULL;
     size_t missing =
-        region_missing_bytes(extent->region, lowest_start(request, extent), request->size);
+        range_missing_bytes(extent->region, lowest_start(request, extent), request->size);
     return missing ? NULL : extent;
 }
 
@@ -159,7 +160,7 @@ typedef struct {
 static void consider(placement *best, const pool_request *request, pool_extent *extent,
                      uintptr_t start)
 {
-    size_t missing = region_missing_bytes(extent->region, start, request->size);
+    size_t missing = range_missing_bytes(extent->region, start, request->size);
     if (missing < best->missing) *best = (placement){extent, start, missing};
 }
 
