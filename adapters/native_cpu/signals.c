@@ -10,6 +10,11 @@ FROM_SANITIZER void __asan_init(void);
 FROM_SANITIZER void __msan_init(void);
 FROM_SANITIZER void __tsan_init(void);
 
+bool cpu_is_sanitized(void)
+{
+    return __asan_init || __msan_init || __tsan_init;
+}
+
 typedef struct {
     int number;
     const char *name;
@@ -47,7 +52,7 @@ bool cpu_signal_is_fault(const siginfo_t *info)
 /* With the earlier handler's mask and flags, that one can be called as the system would call it. */
 void cpu_signals_catch(void (*handler)(int signal, siginfo_t *info, void *context))
 {
-    if (__asan_init || __msan_init || __tsan_init) return;
+    if (cpu_is_sanitized()) return;
     for (caught_signal *each = caught; each < caught + KIT_COUNT(caught); each++) {
         sigaction(each->number, NULL, &each->before);
         struct sigaction ours = each->before;

@@ -5,6 +5,9 @@
 #include <signal.h>
 #include <stdbool.h>
 
+/* Whether the program has brought a sanitizer, whether or not this code was built for it. */
+bool cpu_is_sanitized(void);
+
 /* Called once. Does nothing under a sanitizer, whose own report says more. */
 void cpu_signals_catch(void (*handler)(int signal, siginfo_t *info, void *context));
 

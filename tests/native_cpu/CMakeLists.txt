@@ -13,6 +13,16 @@ add_plain_test(stress)
 add_plain_test(algorithms_stress)
 set_tests_properties(native_cpu.stress native_cpu.algorithms_stress PROPERTIES LABELS tsan)
 
+# A user's program and kernel under ThreadSanitizer, over libraries that were built without it.
+if(NOT MC_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libtsan.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(IS_ABSOLUTE "${runtime}")
+    add_plain_test(sanitized_kernel -fsanitize=thread)
+    set_tests_properties(native_cpu.sanitized_kernel PROPERTIES TIMEOUT 120)
+  endif()
+endif()
+
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
   add_plain_test(openmp OpenMP::OpenMP_C)
@@ -23,7 +33,7 @@ endif()
 if(TARGET Criterion::Criterion)
   set(adapter ${PROJECT_SOURCE_DIR}/adapters/native_cpu)
   mc_add_criterion_program(native_cpu_tests
-    barriers.c compiler.c helpers.c limits.c memory.c sharing.c transfer.c workers.c
+    barriers.c compiler.c helpers.c limits.c memory.c sharing.c stacks.c transfer.c workers.c
     ${adapter}/machine.c)
   target_sources(native_cpu_tests PRIVATE
     algorithms.c algorithms_copy.c algorithms_fold.c algorithms_histogram.c

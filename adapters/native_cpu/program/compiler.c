@@ -31,7 +31,7 @@ static const char *const flags[] = {
     "-fno-math-errno",
     "-fno-trapping-math",       /* as with clang; else gcc branches on every comparison of floats */
     "-fsigned-char",            /* as in OpenCL C, also on Arm */
-    "-fstack-clash-protection", /* no frame steps over a fibre's guard page */
+    "-fstack-clash-protection", /* no frame steps over a fibre's guard */
     "-fdiagnostics-color=never",
     "-Werror=implicit-function-declaration",
     "-Werror=implicit-int",

@@ -22,16 +22,27 @@
 #define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
 #endif
 
-#define STACK_BYTES ((size_t)256 << 10)
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22 /* Linux 5.14 */
+#endif
+
+/* What a kernel may use, and room for a signal's handler on top of that. */
+#define STACK_BYTES ((size_t)(256 + 32) << 10)
+
+/* gcc for Arm probes no frame smaller than this, and the C library may probe none at all. */
+#define GUARD_BYTES ((size_t)64 << 10)
+
 #define MAX_OPTIONAL_SPLITS 16384 /* half of the default vm.max_map_count */
 
 /* Saves the registers that a callee must keep, and resumes the other stack. `from` stays in the
  * first argument's register for a new fibre's body, and is that fibre's result otherwise. */
 __attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from, void *resume);
 
+/* A new fibre starts from such saved registers. Its frame pointer and its body's return address end
+ * every unwinder's walk. */
 #if defined(__x86_64__)
 #define SAVED_WORDS 8 /* six registers, where to resume, and the body's own return address */
-#define RESUME_WORD 6
+#define FIRST_WORDS(saved, body) ((saved)[5] = 0, (saved)[6] = (body), (saved)[7] = 0)
 #define SWAP \
     "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
     "mov %rsp, (%rdi); mov %rsi, %rsp; mov %rdi, %rax\n" \
@@ -39,7 +50,9 @@ __attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from
     "pop %rcx; jmp *%rcx\n" /* a ret would be predicted to go back to the other fibre */
 #else
 #define SAVED_WORDS 20
-#define RESUME_WORD 1
+__attribute__((visibility("hidden"))) void cpu_call_body(void);
+#define FIRST_WORDS(saved, body) \
+    ((saved)[0] = 0, (saved)[1] = (uintptr_t)cpu_call_body, (saved)[2] = (body))
 #define SWAP \
     "stp x29, x30, [sp, -160]!\n" \
     "stp x19, x20, [sp, 16]; stp x21, x22, [sp, 32]; stp x23, x24, [sp, 48]\n" \
@@ -49,7 +62,9 @@ __attribute__((visibility("hidden"))) cpu_fibre *cpu_swap_stacks(cpu_fibre *from
     "ldp x19, x20, [sp, 16]; ldp x21, x22, [sp, 32]; ldp x23, x24, [sp, 48]\n" \
     "ldp x25, x26, [sp, 64]; ldp x27, x28, [sp, 80]; ldp d8, d9, [sp, 96]\n" \
     "ldp d10, d11, [sp, 112]; ldp d12, d13, [sp, 128]; ldp d14, d15, [sp, 144]\n" \
-    "ldp x29, x30, [sp], 160; ret\n"
+    "ldp x29, x30, [sp], 160; ret\n" \
+    ".globl cpu_call_body; .hidden cpu_call_body\n" \
+    "cpu_call_body: .cfi_startproc; .cfi_undefined x30; blr x19; brk 0; .cfi_endproc\n"
 #endif
 
 __asm__(".pushsection .text\n"
@@ -62,21 +77,27 @@ _Static_assert(offsetof(cpu_fibre, resume) == 0, "the swap stores the stack poin
 
 static atomic_uint splits; /* in the process; orders nothing */
 
-/* From the bottom: a guard page, the stack, and room to stagger the tops. */
+/* From the bottom: the guard, the stack, and a page to stagger the tops. */
 static size_t slot_bytes(void)
 {
-    return STACK_BYTES + 3 * (size_t)getpagesize();
+    return GUARD_BYTES + STACK_BYTES + (size_t)getpagesize();
+}
+
+/* Emulators such as QEMU accept any advice and do nothing, so the first guard is tried. */
+static bool guard_without_split(char *slot, bool is_first)
+{
+    return madvise(slot, GUARD_BYTES, MADV_GUARD_INSTALL) == 0 &&
+           (!is_first || madvise(slot, GUARD_BYTES, MADV_POPULATE_READ) != 0);
 }
 
 static mc_status guard(cpu_stacks *stacks, bool optional)
 {
-    size_t page = (size_t)getpagesize();
     for (uint32_t i = 0; i < stacks->count; i++) {
         char *slot = stacks->base + i * slot_bytes();
-        if (!stacks->split && madvise(slot, page, MADV_GUARD_INSTALL) == 0) continue;
+        if (!stacks->split && guard_without_split(slot, i == 0)) continue;
         if (optional && atomic_load(&splits) + (stacks->count - i) > MAX_OPTIONAL_SPLITS)
             return kit_fail(MC_ERROR_OUT_OF_MEMORY, "too many stacks have guard pages");
-        if (mprotect(slot, page, PROT_NONE) != 0)
+        if (mprotect(slot, GUARD_BYTES, PROT_NONE) != 0)
             return cpu_fail_errno("guard a work-item's stack");
         stacks->split++;
         atomic_fetch_add(&splits, 1);
@@ -106,7 +127,7 @@ void cpu_fibre_create(cpu_fibre *fibre, const cpu_stacks *stacks, uint32_t index
 {
     /* Tops at one offset in their pages would compete for the same few sets of the cache. */
     size_t stagger = (size_t)index * 5 % 64 * 64;
-    char *bottom = stacks->base + index * slot_bytes() + getpagesize();
+    char *bottom = stacks->base + index * slot_bytes() + GUARD_BYTES;
     char *top = stacks->base + (index + 1) * slot_bytes() - stagger;
     *fibre = (cpu_fibre){.resume = top, .stack = bottom, .stack_bytes = (size_t)(top - bottom)};
     fibre->is_checked = checker_is_present();
@@ -134,7 +155,7 @@ void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))
     }
 #endif
     uintptr_t *saved = (uintptr_t *)top - SAVED_WORDS;
-    saved[RESUME_WORD] = (uintptr_t)body;
+    FIRST_WORDS(saved, (uintptr_t)body);
     fibre->resume = saved;
 }
 

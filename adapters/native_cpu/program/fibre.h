@@ -15,7 +15,7 @@ typedef struct {
     bool is_checked;   /* the program runs under one, whether or not this code was built for it */
 } cpu_fibre;
 
-/* One mapping that holds `count` stacks, each above a guard page. */
+/* One mapping that holds `count` stacks, each above a guard. */
 typedef struct {
     char *base;
     uint32_t count;

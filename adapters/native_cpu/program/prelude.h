@@ -100,7 +100,7 @@ MC_CPU_INLINE void mc_cpu_end_item(mc_cpu_call *mc_call, size_t mc_group)
     mc_cpu_id = (mc_id)
 
 /* One item's way through what is left of a span, once a barrier has put the items on fibres. It is
- * apart from the entry for its small frame: a group's frames must fit the nearest cache. */
+ * apart from the span's loop for its small frame: a group's frames must fit the nearest cache. */
 #define MC_CPU_ITEM_LOOP(mc_name, mc_arguments, mc_invocation) \
     static __attribute__((__noinline__)) void mc_name(mc_cpu_call *mc_call, uint32_t mc_item) \
     { \
@@ -120,17 +120,12 @@ MC_CPU_INLINE void mc_cpu_end_item(mc_cpu_call *mc_call, size_t mc_group)
  * The inner loop counts global ids, between bounds whose masks change nothing but show that it
  * cannot wrap. gcc then splits it at a test such as `id < n`, and needs no masked stores. The
  * local id is counted beside it, and signed, so that loops which index by it are vectorised too. */
-#define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
-    MC_CPU_ITEM_LOOP(mc_symbol##_mc_item, mc_arguments, mc_invocation) \
-    MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
-    void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
-                   uint32_t mc_first_item, uint32_t mc_end_item) \
+#define MC_CPU_SPAN_LOOP(mc_symbol, mc_arguments, mc_invocation) \
+    static __attribute__((__noinline__)) void mc_symbol##_mc_span( \
+        mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, uint32_t mc_first_item, \
+        uint32_t mc_end_item) \
     { \
         uint32_t mc_items = mc_call->mc_items; \
-        if (mc_cpu_meetings && mc_end_item - mc_first_item < mc_items) { \
-            mc_symbol##_mc_item(mc_call, mc_first_item); \
-            return; \
-        } \
         mc_arguments; \
         mc_cpu_caller = mc_call; \
         mc_cpu_groups = mc_call->mc_groups; \
@@ -150,4 +145,19 @@ MC_CPU_INLINE void mc_cpu_end_item(mc_cpu_call *mc_call, size_t mc_group)
                 } \
             } \
         } \
+    }
+
+/* Each loop has a copy of the kernel's variables, and a fibre has room for one. So the entry, which
+ * a fibre passes through, has none. */
+#define MC_CPU_ENTRY(mc_symbol, mc_arguments, mc_invocation) \
+    MC_CPU_ITEM_LOOP(mc_symbol##_mc_item, mc_arguments, mc_invocation) \
+    MC_CPU_SPAN_LOOP(mc_symbol, mc_arguments, mc_invocation) \
+    MC_CPU_EXPORT mc_cpu_entry mc_symbol; \
+    void mc_symbol(mc_cpu_call *mc_call, size_t mc_group, size_t mc_end_group, \
+                   uint32_t mc_first_item, uint32_t mc_end_item) \
+    { \
+        if (mc_cpu_meetings && mc_end_item - mc_first_item < mc_call->mc_items) \
+            mc_symbol##_mc_item(mc_call, mc_first_item); \
+        else \
+            mc_symbol##_mc_span(mc_call, mc_group, mc_end_group, mc_first_item, mc_end_item); \
     }
