@@ -54,3 +54,14 @@ mc_status kit_inspect_free(mc_device *device, void *ptr)
 {
     return UNDER_LOCK(device->depot, free_into_quarantine(device->depot, ptr));
 }
+
+/* A graph's own allocations get their memory only when it runs. */
+mc_status kit_inspect_reach(mc_device *device, mc_queue *queue, const void *ptr, mc_reach *reach)
+{
+    *reach = MC_REACH_POSSIBLE;
+    if (device->description.host_memory) return MC_OK;
+    KIT_TRY(kit_backend.context_reach(device->context, ptr, reach));
+    if (*reach == MC_REACH_NOBODY && queue && kit_queue_capture_id(queue))
+        *reach = MC_REACH_POSSIBLE;
+    return MC_OK;
+}

@@ -30,7 +30,7 @@ target_include_directories(mc_cuda_headers SYSTEM INTERFACE ${MC_CUDA_INCLUDE_DI
 
 mc_add_adapter(cuda
   adapter.c allocation.c capture.c context.c copy.c discovery.c driver.c guest.c mapping.c marker.c
-  module.c nvrtc_compile.c nvrtc_library.c status.c stream.c targets.c)
+  module.c nvrtc_compile.c nvrtc_library.c reach.c status.c stream.c targets.c)
 target_link_libraries(mc_adapter_cuda PRIVATE mc_cuda_headers ${CMAKE_DL_LIBS})
 
 include(nvcc.cmake)

@@ -20,6 +20,7 @@ typedef struct {
     bool integrated; /* its memory is the host's */
     bool maps_host_memory;
     bool manages_memory; /* and the host may touch that memory while kernels run */
+    bool reads_pageable_memory;
     bool shares_memory;
     bool maps_for_rdma;
     mc_context *primary;

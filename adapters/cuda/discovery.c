@@ -33,6 +33,7 @@ static mc_status learn_facts(gpu_facts *gpu)
     gpu->maps_host_memory = ATTRIBUTE(gpu, CAN_MAP_HOST_MEMORY);
     gpu->manages_memory =
         ATTRIBUTE(gpu, MANAGED_MEMORY) && ATTRIBUTE(gpu, CONCURRENT_MANAGED_ACCESS);
+    gpu->reads_pageable_memory = ATTRIBUTE(gpu, PAGEABLE_MEMORY_ACCESS);
     gpu->shares_memory = ATTRIBUTE(gpu, IPC_EVENT_SUPPORTED);
     /* cuMemCreate fails where RDMA is asked for in vain, as on GeForce, so both must agree. */
     gpu->maps_for_rdma = ATTRIBUTE(gpu, GPU_DIRECT_RDMA_SUPPORTED) &&

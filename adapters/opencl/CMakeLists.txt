@@ -17,6 +17,6 @@ endif()
 
 mc_add_adapter(opencl
   adapter.c compile.c context.c discover.c error.c launch.c marker.c memory.c options.c
-  outcome.c process.c rectangle.c stream.c transfer.c)
+  outcome.c process.c reach.c rectangle.c stream.c transfer.c)
 target_compile_definitions(mc_adapter_opencl PRIVATE CL_TARGET_OPENCL_VERSION=300)
-target_link_libraries(mc_adapter_opencl PRIVATE OpenCL::OpenCL)
+target_link_libraries(mc_adapter_opencl PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})

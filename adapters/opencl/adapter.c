@@ -12,6 +12,7 @@ const mc_table *mc_adapter_table(void)
         SLOT(context_free_bytes),
         SLOT(context_wrap),
         SLOT(context_native),
+        SLOT(context_reach),
         SLOT(raw_alloc),
         SLOT(raw_free),
         SLOT(stream_create),

@@ -69,7 +69,8 @@ struct mc_table {
      *                  while the queue is being captured.
      * inspect_address  Whether one of the device's pools holds the address, in a block or not.
      * inspect_free     Frees a pool's block whose freeing queue has finished, and keeps its address
-     *                  from reuse for a while. If it fails, the usual free follows. */
+     *                  from reuse for a while. If it fails, the usual free follows.
+     * inspect_reach    As context_reach, for work on `queue`, which may be NULL. */
     MC_SLOTS(MC_CALL_FIELD, MC_BACKEND_FIELD)
 };
 

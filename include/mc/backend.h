@@ -34,7 +34,15 @@ typedef struct mc_function mc_function; /* behind a kernel */
  * context_wrap        Optional. One result per native context, which may be `context` itself.
  * context_native      Optional.
  * context_enable_peer Optional. Covers raw and mapped memory, present and future; repeats succeed.
+ * context_reach       Optional, for MC_LAYERS=validate. Who can use an address, which may be any.
  */
+
+/* From context_reach. */
+typedef enum {
+    MC_REACH_POSSIBLE,  /* kernels can use it, or there is no telling */
+    MC_REACH_HOST_ONLY, /* it is ordinary host memory, which this device's kernels cannot use */
+    MC_REACH_NOBODY     /* neither the driver nor the host has memory there */
+} mc_reach;
 
 /* What the kit must know of a device. */
 typedef struct mc_device_description {

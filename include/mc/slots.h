@@ -165,7 +165,9 @@
     CALL(program_load, device, MC_CLEAR(program), (mc_device *device, const void *image, size_t size, mc_program **program), (device, image, size, program)) \
     CALL(inspect_copy, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, void *to, const void *from, size_t size), (device, queue, to, from, size)) \
     CALL(inspect_address, device, MC_INTERNAL, (mc_device *device, const void *ptr, bool *pooled), (device, ptr, pooled)) \
-    CALL(inspect_free, device, MC_INTERNAL, (mc_device *device, void *ptr), (device, ptr))
+    CALL(inspect_free, device, MC_INTERNAL, (mc_device *device, void *ptr), (device, ptr)) \
+    BACKEND(context_reach, (mc_context *context, const void *ptr, mc_reach *reach)) \
+    CALL(inspect_reach, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, const void *ptr, mc_reach *reach), (device, queue, ptr, reach))
 /* clang-format on */
 
 #endif

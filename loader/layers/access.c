@@ -33,6 +33,8 @@ typedef struct {
     const void *start;
     size_t size;  /* from the first byte to the last; 0 for a pointer alone */
     size_t solid; /* how much of that, from the start, is touched without a gap */
+    bool by_kernels;
+    mc_queue *queue; /* theirs, or NULL */
 } span;
 
 typedef struct {
@@ -45,6 +47,7 @@ static const char *mistake_in(const span *used, const block *holder)
     size_t offset = (uintptr_t)used->start - holder->node.key;
     if (holder->memory == MC_MEMORY_DEVICE && !handle_reaches(used->device, holder->device))
         return "the call and the memory are of different devices: it is in";
+    if (holder->kind == HEAP_BLOCK) return NULL; /* its size may have been rounded up */
     if (offset > holder->size || used->size > holder->size - offset)
         return "it runs past the end of";
     if (used->solid && !range_is_mapped(holder, offset, used->solid))
@@ -79,13 +82,51 @@ static bool is_an_end(const span *used)
     return ends;
 }
 
-static bool is_pooled(const span *used)
+static bool is_pooled(const handle_record *by, const void *address)
 {
-    mc_device *device = used->device->object;
+    mc_device *device = by->object;
     bool pooled = false, was_muted = mute_reports(true);
-    table_of(device)->inspect_address(device, used->start, &pooled);
+    table_of(device)->inspect_address(device, address, &pooled);
     mute_reports(was_muted);
     return pooled;
+}
+
+static bool is_pooled_elsewhere(const span *used)
+{
+    for (const handle_record *each = blocks_first_freeing_device(); each; each = each->next_freeing)
+        if (each != used->device && is_pooled(each, used->start)) return true;
+    return false;
+}
+
+static mc_reach reach_at(const span *used, const void *address)
+{
+    mc_device *device = used->device->object;
+    mc_reach reach;
+    int saved_errno = errno;
+    bool was_muted = mute_reports(true);
+    mc_status status = table_of(device)->inspect_reach(device, used->queue, address, &reach);
+    mute_reports(was_muted);
+    errno = saved_errno;
+    return status == MC_OK ? reach : MC_REACH_POSSIBLE;
+}
+
+/* A pointer alone may be the end of memory that kernels do reach. */
+static mc_reach reach_of(const span *used)
+{
+    mc_reach reach = used->by_kernels ? reach_at(used, used->start) : MC_REACH_POSSIBLE;
+    if (reach == MC_REACH_POSSIBLE || used->size) return reach;
+    const void *last = (const void *)((uintptr_t)used->start - 1);
+    return reach_at(used, last) == MC_REACH_POSSIBLE ? MC_REACH_POSSIBLE : reach;
+}
+
+static bool refuse_host_memory(const span *used)
+{
+    const mc_device *device = used->device->object;
+    const mc_table *table = table_of(device);
+    set_cause("it is ordinary host memory, which kernels on %s (%s) cannot reach; use a block from "
+              "mc_alloc and mc_copy, or shared memory",
+              table->device_name(device), table->name);
+    return false;
 }
 
 static bool is_unmapped(const void *address)
@@ -98,47 +139,71 @@ static bool is_unmapped(const void *address)
     return unmapped;
 }
 
-/* The address of a freed block may by now be malloc's, or that of the program's own call to the
- * driver. So it is a mistake only while a pool still holds it, or nobody does. */
+/* For memory in no live block. The address of a freed block may by now be malloc's, or that of the
+ * program's own call to the driver. So it is a mistake only while a pool still holds it, or nobody
+ * does. */
+static bool is_sound_stranger(const span *used)
+{
+    mc_reach reach = reach_of(used);
+    bool may_be_freed =
+        reach == MC_REACH_NOBODY || is_unmapped(used->start) || is_pooled_elsewhere(used);
+    if (may_be_freed && block_explain_freed(used->start)) return false;
+    return reach != MC_REACH_HOST_ONLY || refuse_host_memory(used);
+}
+
 static bool is_sound(const span *used)
 {
     verdict found = judge(used, POOL_BLOCK, POOL_BLOCK);
     if (!found.block.size) {
-        found = judge(used, RAW_BLOCK, IMPORT);
+        found = judge(used, RAW_BLOCK, HEAP_BLOCK);
         /* A kernel may count offsets from the start of the memory that a pool was put in. */
         bool is_base = !used->size && block_start(&found.block) == used->start;
-        if (!is_base && is_pooled(used)) {
+        if (!is_base && is_pooled(used->device, used->start)) {
             if (!block_explain_freed(used->start))
                 set_cause("it is in no live block of its pool: it was freed, or never allocated");
             return false;
         }
     }
-    if (!found.block.size) return !is_unmapped(used->start) || !block_explain_freed(used->start);
-    if (found.mistake) block_describe(found.mistake, &found.block);
-    return !found.mistake;
+    if (!found.block.size) return is_sound_stranger(used);
+    if (found.mistake) {
+        block_describe(found.mistake, &found.block);
+        return false;
+    }
+    /* What another adapter calls host or shared memory is not pinned for this one. */
+    return found.block.device == used->device || reach_of(used) != MC_REACH_HOST_ONLY ||
+           refuse_host_memory(used);
 }
 
-static void check(call *self, const char *name, const span *used)
+static void check(call *self, const char *name, span used)
 {
-    if (self->answered || !validating() || !used->start) return;
-    if (used->size > UINTPTR_MAX - (uintptr_t)used->start || is_sound(used) || is_an_end(used))
+    if (self->answered || !validating() || !used.start) return;
+    if (used.size > UINTPTR_MAX - (uintptr_t)used.start || is_sound(&used) || is_an_end(&used))
         return;
-    if (used->size)
-        set_cause("%s=%p, %zu bytes: %s", name, used->start, used->size, last_cause());
+    if (used.size)
+        set_cause("%s=%p, %zu bytes: %s", name, used.start, used.size, last_cause());
     else
-        set_cause("%s=%p: %s", name, used->start, last_cause());
+        set_cause("%s=%p: %s", name, used.start, last_cause());
     call_reject(self);
 }
 
-void access_array(call *self, const char *name, const void *start, size_t count, size_t item_size)
+static span moved(const handle_record *user, const void *start, size_t size, size_t solid)
 {
-    size_t size = saturated_product(count, item_size);
-    if (size) check(self, name, &(span){self->subject->device, start, size, size});
+    return (span){.device = user->device, .start = start, .size = size, .solid = solid};
+}
+
+static span computed_on(const handle_record *user, const void *start, size_t size)
+{
+    return (span){user->device, start, size, size, true, user->kind == QUEUE ? user->object : NULL};
+}
+
+void access_bytes(call *self, const char *name, const void *start, size_t size)
+{
+    if (size) check(self, name, moved(self->subject, start, size, size));
 }
 
 void access_from_latest(call *self, const char *name, const void *start, size_t size)
 {
-    if (size) check(self, name, &(span){self->latest->device, start, size, size});
+    if (size) check(self, name, moved(self->latest, start, size, size));
 }
 
 void access_rows(call *self, const char *name, const void *start, size_t pitch, size_t width,
@@ -148,10 +213,16 @@ void access_rows(call *self, const char *name, const void *start, size_t pitch, 
     if (!width || !height || (height > 1 && pitch < width) ||
         __builtin_add_overflow(saturated_product(pitch, height - 1), width, &size))
         return;
-    check(self, name, &(span){self->subject->device, start, size, pitch == width ? size : width});
+    check(self, name, moved(self->subject, start, size, pitch == width ? size : width));
+}
+
+void access_array(call *self, const char *name, const void *start, size_t count, size_t item_size)
+{
+    size_t size = saturated_product(count, item_size);
+    if (size) check(self, name, computed_on(self->subject, start, size));
 }
 
 void access_pointer(call *self, const char *name, const void *pointer)
 {
-    check(self, name, &(span){self->subject->device, pointer, 0, 0});
+    check(self, name, computed_on(self->subject, pointer, 0));
 }

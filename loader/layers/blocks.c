@@ -20,6 +20,7 @@ typedef struct {
 } freed_block;
 static freed_block latest_frees[REMEMBERED_FREES];
 static size_t free_count;
+static const handle_record *freeing_devices;
 
 block *block_before(block_kind kind, const void *address)
 {
@@ -58,15 +59,31 @@ static void trace_free(block *self, const mc_queue *queue)
     self->traced = false;
 }
 
+static void remember_free(const block *ended, const char *freed_by)
+{
+    latest_frees[free_count++ % REMEMBERED_FREES] =
+        (freed_block){block_start(ended), ended->size, ended->made_by, freed_by};
+    for (const handle_record *each = freeing_devices; each; each = each->next_freeing)
+        if (each == ended->device) return;
+    ended->device->next_freeing = freeing_devices;
+    freeing_devices = ended->device;
+}
+
+const handle_record *blocks_first_freeing_device(void)
+{
+    layers_lock();
+    const handle_record *first = freeing_devices;
+    layers_unlock();
+    return first;
+}
+
 static void end_claimed(claim *self)
 {
     block *ended = self->block;
     self->ended = true;
     LIST_REMOVE(self, link);
     trace_free(ended, self->queue);
-    if (validating())
-        latest_frees[free_count++ % REMEMBERED_FREES] =
-            (freed_block){block_start(ended), ended->size, ended->made_by, self->call};
+    if (validating()) remember_free(ended, self->call);
 }
 
 static bool overlap(const block *first, const block *second)

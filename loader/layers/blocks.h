@@ -19,7 +19,7 @@ typedef struct block {
     size_t size;    /* as requested */
     block_kind kind;
     mc_memory_kind memory;
-    const handle_record *device;
+    handle_record *device;
     const char *made_by;
     origin origin;
     uint16_t guard; /* bytes after `size` that hold the guard's pattern */
@@ -61,6 +61,10 @@ void block_settle(claim *self, bool freed);
  * latter. False if they know none. */
 bool block_explain(const void *address);
 bool block_explain_freed(const void *address);
+
+/* The devices on which a block has been freed, linked by `next_freeing`. The list only grows, at
+ * its front. */
+const handle_record *blocks_first_freeing_device(void);
 
 /* Sets the cause to `lead` and a description of the block. Not under the lock: pass a copy. */
 void block_describe(const char *lead, const block *self);

@@ -23,7 +23,8 @@ typedef struct handle_record {
     handle_kind kind;
     void *object; /* the adapter's handle */
     struct handle_record *device;
-    origin origin; /* zero if it is borrowed */
+    origin origin;                            /* zero if it is borrowed */
+    const struct handle_record *next_freeing; /* see blocks_first_freeing_device */
     union {
         peer_link *peers;                  /* of a device: those whose memory it may use */
         struct handle_record *next_kernel; /* of a program and its kernels */

@@ -29,7 +29,7 @@ void describe_pool(call *self, const mc_pool_options *options)
     if (!options || !self->made) return;
     self->made->pool.kind = options->kind;
     self->made->pool.exact = options->memory || options->shareable;
-    access_array(self, "memory", options->memory, options->memory_size, 1);
+    access_bytes(self, "memory", options->memory, options->memory_size);
 }
 
 void destroy_pool(call *self)

@@ -17,16 +17,19 @@
 /* The call ends its first handle, whatever it returns. */
 #define ENDS handle_end(self->subject)
 
-/* The call reads or writes this memory. */
+/* The call copies or fills this memory, or gives a hint about it. */
+#define MOVES(array) access_bytes(self, #array, array, size)
+#define ROWS(array, pitch) access_rows(self, #array, array, pitch, width, height)
+
+/* Its kernels read or write this memory. */
 #define BYTES(array, count, item_size) access_array(self, #array, array, count, item_size)
 #define ITEMS(array, count, element) BYTES(array, count, element_size(&(element)))
 #define COUNTS(array, count) BYTES(array, count, sizeof(uint64_t))
 #define OPERANDS(array, count) BYTES(array, count, operand_size(&op))
 #define OFFSETS COUNTS(offsets, segments ? segments + 1 : 0)
 #define BINS(array, count) COUNTS(array, count <= MC_MAX_BINS ? count : 0)
-#define ROWS(array, pitch) access_rows(self, #array, array, pitch, width, height)
 
-/* It uses this memory to an extent that only the device learns. */
+/* They use this memory to an extent that only the device learns. */
 #define SOME(array) access_pointer(self, #array, array)
 
 #define ALLOCATES(...) allocate(self, &(request){__VA_ARGS__, .ptr = ptr})
@@ -56,13 +59,13 @@
 #define RULE_event_query PLAIN
 #define RULE_event_elapsed PLAIN
 
-#define RULE_copy BYTES(to, size, 1); BYTES(from, size, 1)
+#define RULE_copy MOVES(to); MOVES(from)
 #define RULE_copy_2d ROWS(to, to_pitch); ROWS(from, from_pitch)
-#define RULE_copy_between BYTES(to, size, 1); if (from_queue) access_from_latest(self, "from", from, size)
-#define RULE_fill BYTES(to, size, 1)
+#define RULE_copy_between MOVES(to); if (from_queue) access_from_latest(self, "from", from, size)
+#define RULE_fill MOVES(to)
 #define RULE_fill_2d ROWS(to, pitch)
-#define RULE_prefetch BYTES(ptr, size, 1)
-#define RULE_advise BYTES(ptr, size, 1)
+#define RULE_prefetch MOVES(ptr)
+#define RULE_advise MOVES(ptr)
 
 #define RULE_memory_alloc ALLOCATES(BY_MEMORY_ALLOC, .kind = kind, .size = size)
 #define RULE_memory_free release(self, BY_MEMORY_FREE, ptr)

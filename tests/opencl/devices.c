@@ -1,8 +1,11 @@
 /* Devices that have less, or more, than the installed one. Each test poses before its first call.
  */
 #include <math.h>
+#include <stdlib.h>
 
 #include "common.h"
+
+#include <criterion/redirect.h>
 
 static void expect_no_device(const char *reason)
 {
@@ -165,4 +168,41 @@ Test(devices, even_bins_of_floats_are_the_same_without_double, .fini = close_dev
     OK(mc_histogram_even(queue, MC_F32, in, SAMPLES, &lower, &upper, BINS, counts));
     download(found, counts, sizeof found);
     cr_assert_arr_eq(found, expected, sizeof found);
+}
+
+/* A kernel under validate, on a GPU with these kinds of shared virtual memory. */
+static mc_kernel *validated_on_gpu(cl_device_svm_capabilities svm)
+{
+    setenv("MC_LAYERS", "validate", 1);
+    cr_redirect_stderr();
+    POSE(CL_DEVICE_TYPE, cl_device_type, CL_DEVICE_TYPE_GPU);
+    static cl_device_svm_capabilities posed;
+    posed = svm;
+    pose(CL_DEVICE_SVM_CAPABILITIES, &posed, sizeof posed);
+    open_device();
+    return build_add();
+}
+
+Test(devices, validate_names_host_variables_but_not_the_programs_own_svm, .fini = close_device)
+{
+    mc_kernel *add = validated_on_gpu(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
+    static uint32_t fixed;
+    uint32_t local;
+    FAILS(MC_LAUNCH(queue, add, 1, 1, &local, 1), MC_ERROR_INVALID_ARGUMENT, "ordinary host");
+    FAILS(MC_LAUNCH(queue, add, 1, 1, &fixed, 1), MC_ERROR_INVALID_ARGUMENT, "ordinary host");
+    void *context;
+    OK(mc_device_native(device, &context, NULL));
+    void *own = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    OK(MC_LAUNCH(queue, add, 1, 1, own, 1));
+    OK(mc_queue_wait(queue));
+    clSVMFree(context, own);
+}
+
+Test(devices, validate_lets_host_variables_through_with_system_svm, .fini = close_device)
+{
+    mc_kernel *add =
+        validated_on_gpu(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+    static uint32_t fixed;
+    OK(MC_LAUNCH(queue, add, 1, 1, &fixed, 1));
+    OK(mc_queue_wait(queue));
 }
