@@ -8,6 +8,8 @@
 
 enum { REGULARS = 4, VISITS = 12, ERRANDS = 12, FORKS = 12 };
 
+__attribute__((weak)) void __lsan_disable(void);
+
 static atomic_bool stopping;
 
 static void *visit(void *seed)
@@ -23,18 +25,19 @@ static void *stay(void *first_seed)
     return NULL;
 }
 
+/* The process may end while this thread is in a kernel, on a fibre's stack. LeakSanitizer then
+ * does not search the thread's own stack, and would take the errand's objects for leaks. */
+static void *stay_past_exit(void *first_seed)
+{
+    if (__lsan_disable) __lsan_disable();
+    return stay(first_seed);
+}
+
 static void *host_visits(void *unused)
 {
     for (uintptr_t seed = 1000000; seed < 1000000 + VISITS; seed++)
         pthread_join(start_thread(visit, (void *)seed), NULL);
     return unused;
-}
-
-static void start_regulars(pthread_t *threads)
-{
-    stopping = false;
-    for (uintptr_t i = 0; i < REGULARS; i++)
-        threads[i] = start_thread(stay, (void *)i);
 }
 
 /* ThreadSanitizer checks nothing in the child, and ends it if a kernel starts a thread. */
@@ -62,7 +65,8 @@ int main(void)
     pthread_t regulars[REGULARS];
     BENCH_CHECK(atexit(run_during_exit) == 0); /* before any of the library's, and so after them */
     errands_start();
-    start_regulars(regulars);
+    for (uintptr_t i = 0; i < REGULARS; i++)
+        regulars[i] = start_thread(stay, (void *)i);
     pthread_t host = start_thread(host_visits, NULL);
     for (uint64_t i = 0; i < FORKS; i++) {
         errands_run(3000000 + i, ERRANDS);
@@ -75,9 +79,9 @@ int main(void)
     errands_stop();
 
     errands_start();
-    start_regulars(regulars);
-    for (size_t i = 0; i < REGULARS; i++)
-        pthread_detach(regulars[i]);
+    stopping = false;
+    for (uintptr_t i = 0; i < REGULARS; i++)
+        pthread_detach(start_thread(stay_past_exit, (void *)i));
     errands_run(5000000, ERRANDS);
     return 0;
 }
