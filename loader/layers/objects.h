@@ -6,6 +6,7 @@
 
 void enable_peer(call *self, mc_device *other);
 void leave_queue(call *self);
+void destroy_queue(call *self);
 
 void describe_pool(call *self, const mc_pool_options *options);
 void destroy_pool(call *self);

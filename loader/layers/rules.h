@@ -48,7 +48,7 @@
 #define RULE_queue_device PLAIN
 #define RULE_queue_wait PLAIN
 #define RULE_queue_wait_event PLAIN
-#define RULE_queue_destroy if (!self->subject->is_lent) ENDS
+#define RULE_queue_destroy destroy_queue(self)
 #define RULE_queue_enter if (self->made) self->made->is_lent = true
 #define RULE_queue_leave leave_queue(self)
 

@@ -17,7 +17,9 @@ Test(heap_host, bad_arguments_are_refused)
         {{.size = MIB, .alignment = 48}, MC_ERROR_INVALID_ARGUMENT, "alignment 48"},
         {{.size = MIB, .alignment = 8192}, MC_ERROR_INVALID_ARGUMENT, "alignment 8192"},
         {{.size = MIB, .max_size = KIB}, MC_ERROR_INVALID_ARGUMENT, "max_size"},
-        {{.size = MIB, .max_size = GIB, .memory = &device}, MC_ERROR_INVALID_ARGUMENT, "grow"},
+        {{.size = MIB, .max_size = GIB, .memory = device_block(MIB)},
+         MC_ERROR_INVALID_ARGUMENT,
+         "grow"},
         {{.size = MIB, .on_exhaustion = 7}, MC_ERROR_INVALID_ARGUMENT, "on_exhaustion"},
         {{.size = MIB, .reserved = {[6] = 1}}, MC_ERROR_INVALID_ARGUMENT, "reserved"},
     };

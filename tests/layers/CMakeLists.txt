@@ -10,6 +10,7 @@ set_target_properties(layers_late PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CU
 add_executable(layers_scenes scenes.c)
 target_link_libraries(layers_scenes PRIVATE mc::loader layers_late Threads::Threads)
 add_dependencies(layers_scenes mc_adapter_native_cpu)
+mc_calm_forks(layers_scenes)
 
 set(all_layers MC_LAYERS=validate,leaks,trace MC_TRACE_FILE=/dev/null)
 mc_add_test(layers.threads COMMAND layers_scenes threads
@@ -66,7 +67,7 @@ string(JOIN "|" sees_guards
 # what frees return, so the output is searched for damaged guards.
 function(add_adapter_runs device)
   add_layered_run(conformance.${device} conformance
-    "@(@(between|heap_calls|pool_blocks|pool_options)/*|memory/!(double_interior*))"
+    "@(@(between|heap_calls|pool_blocks|pool_options)/*|pool_sources/so_are*|memory/!(double_interior*))"
     ${MC_ON_${device}} ${all_layers})
   set(runs layers.conformance.${device})
   if(NOT MC_SANITIZE)
