@@ -61,6 +61,10 @@ INTERPOSE(mmap, SYSTEM_CALL, (errno = ENOMEM, -1),
           inject_count(MAPPED_BYTES, result == -1 || d & MAP_FIXED ? 0 : b))
 INTERPOSE(munmap, NEVER, 0, inject_count(MAPPED_BYTES, -b))
 
+/* The C library takes a block for every 32 exit handlers, whoever's they are, and keeps it. The
+ * effect rules out a tail call, so that the block is put down to this program. */
+INTERPOSE(__cxa_atexit, ONE_ALLOCATION, -1, inject_count(HOST_BLOCKS, 0))
+
 /* OpenCL */
 
 #define QUERY(name) INTERPOSE(name, DRIVER_SHORTAGE, CL_OUT_OF_HOST_MEMORY, NONE)
