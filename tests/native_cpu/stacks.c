@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "helpers.h"
 
@@ -60,9 +61,9 @@ static volatile sig_atomic_t handled;
 
 static void use_some_stack(int signal)
 {
-    volatile char own[16 << 10];
+    volatile uint8_t own[16 << 10];
     for (size_t i = 0; i < sizeof own; i++)
-        own[i] = (char)signal;
+        own[i] = (uint8_t)signal;
     handled = own[0];
 }
 
@@ -79,12 +80,13 @@ static uint32_t leap_kibibytes;
 
 static bool leap_faults(void)
 {
-    return run("leap", (int)leap_kibibytes) == MC_ERROR_DEVICE;
+    int page_kibibytes = getpagesize() >> 10; /* a stack has one page to spare */
+    return run("leap", (int)leap_kibibytes + page_kibibytes) == MC_ERROR_DEVICE;
 }
 
 Test(stacks, an_unprobed_frame_does_not_reach_the_next)
 {
-    for (leap_kibibytes = 300; leap_kibibytes <= 348; leap_kibibytes += 16)
+    for (leap_kibibytes = 296; leap_kibibytes <= 344; leap_kibibytes += 16)
         cr_assert_eq(in_child(leap_faults), 0, "%u KiB", leap_kibibytes);
 }
 

@@ -25,6 +25,12 @@ def on_host(array):
     return mc.to_device(array, mc.find_device("native_cpu"))
 
 
+@pytest.fixture
+def pool():
+    gc.collect()  # tracebacks of earlier tests may hold blocks
+    return mc.find_device("native_cpu").pool
+
+
 def in_record(array):
     records = np.zeros(len(array), "u1,i4")
     records["f1"] = array
@@ -147,8 +153,7 @@ def test_refusals(error, message, call):
 
 
 @pytest.mark.parametrize("kind", [Foreign, Old])
-def test_an_unknown_library_gets_an_array_that_it_can_take(kind):
-    pool = mc.find_device("native_cpu").pool
+def test_an_unknown_library_gets_an_array_that_it_can_take(kind, pool):
     live = pool.stats().live_blocks
     result = mc.sort(kind(BASE))
     view = np.from_dlpack(result)
@@ -211,8 +216,8 @@ def test_numpy_takes_an_array_as_it_takes_its_own():
     assert np.asarray(array, float).tolist() == np.array(array).tolist() == BASE.tolist()
 
 
-def test_arrays_outlive_their_thread_and_leave_nothing():
-    pool, made = mc.find_device("native_cpu").pool, []
+def test_arrays_outlive_their_thread_and_leave_nothing(pool):
+    made = []
     live = pool.stats().live_blocks
     thread = threading.Thread(target=lambda: made.append(mc.select(on_host(BASE), BASE > 500)))
     thread.start()
@@ -224,10 +229,9 @@ def test_arrays_outlive_their_thread_and_leave_nothing():
 
 
 @pytest.mark.parametrize("dtype", ["i1", "u1", "i2", "u2", "i4", "u4"])
-def test_histograms_of_a_whole_type_need_no_wider_copy(dtype):
+def test_histograms_of_a_whole_type_need_no_wider_copy(dtype, pool):
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max + 1
     samples = np.append(np.linspace(low, high - 1, 999), [high - 1] * 3).astype(dtype)
-    pool = mc.find_device("native_cpu").pool
     pool.reset_peaks()
     channels = mc.histogram_channels(samples.reshape(-1, 2), [mc.EvenBins(16, low, high)] * 2)
     assert pool.stats().peak_live_bytes == pool.stats().live_bytes

@@ -6,6 +6,7 @@
 
 #include "memory.h"
 #include "pool/checker.h"
+#include "signals.h"
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -139,6 +140,15 @@ static void drop_frames(cpu_fibre *fibre)
 {
     uintptr_t top = (uintptr_t)fibre->stack + fibre->stack_bytes, last = (uintptr_t)fibre->resume;
     if (fibre->is_checked) checker_allow(last, top - last);
+}
+
+bool cpu_fibres_must_return(void)
+{
+#ifdef THREAD_SANITIZER
+    return false; /* it knows of the fibres, and restarts renew their records */
+#else
+    return cpu_is_sanitized();
+#endif
 }
 
 void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from))

@@ -35,6 +35,9 @@ void cpu_fibre_restart(cpu_fibre *fibre, void (*body)(cpu_fibre *from));
 void cpu_fibre_begin(cpu_fibre *self, cpu_fibre *from);
 void cpu_fibre_destroy(cpu_fibre *fibre);
 
+/* Whether a sanitizer would keep its record of the frames that a restart drops. */
+bool cpu_fibres_must_return(void);
+
 /* Returns when some fibre switches back to `from`. */
 void cpu_fibre_switch(cpu_fibre *from, cpu_fibre *to);
 

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 #include "fibre.h"
-#include "signals.h"
 
 typedef struct crew crew;
 
@@ -87,13 +86,12 @@ static void meet(mc_cpu_call *call, size_t group, uint32_t item)
         form_ring(team, group, item);
 }
 
-/* A sanitizer keeps a record of each frame until it returns, and may not know of fibres. One more
- * round brings every item out of the kernel's code. */
+/* One more round brings every item out of the kernel's code. */
 static void part(mc_cpu_call *call)
 {
     crew *team = (crew *)call;
     if (team->running != &team->leader) return;
-    if (cpu_is_sanitized()) pass_on(team);
+    if (cpu_fibres_must_return()) pass_on(team);
     team->running = NULL;
 }
 
