@@ -112,30 +112,6 @@ Test(heap_host, one_wait_settles_every_heap_that_failed)
     OK(mc_queue_wait(queue));
 }
 
-Test(heap_host, among_many_heaps_a_failure_still_reaches_the_next_wait)
-{
-    enum { COUNT = 200 };
-    mc_heap *heaps[COUNT];
-    const mc_heap_options options = {MC_HEAP_MIN_SIZE, .on_exhaustion = MC_HEAP_FAIL_WAIT};
-    for (int i = 0; i < COUNT; i++)
-        OK(mc_heap_create_with(device, &options, &heaps[i]));
-    uint32_t *served = device_block(sizeof *served);
-    mc_program *program = build(
-        SOURCE(MC_KERNEL void own(uint64_t heap) { mc_heap_malloc((mc_heap_ref)heap, 2 << 20); }),
-        NULL);
-    for (int i = 0; i < 8; i++) {
-        mc_heap *heap = heaps[i * 23];
-        OK(mc_queue_wait(queue));
-        if (i < 4)
-            LAUNCH("count_served", 64, heap, 2 * MIB, served);
-        else
-            OK(MC_LAUNCH(queue, kernel_of(program, "own"), 1, 64, (uint64_t)mc_heap_address(heap)));
-        FAILS(mc_queue_wait(queue), MC_ERROR_OUT_OF_MEMORY, "64 of");
-    }
-    for (int i = 0; i < COUNT; i++)
-        OK(mc_heap_destroy(heaps[i]));
-}
-
 static bool stop_at_third(void *block, size_t size, void *data)
 {
     (void)block, (void)size;

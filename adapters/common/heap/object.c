@@ -56,6 +56,5 @@ mc_status heap_read_header(mc_heap *heap, mc_heap_header *header)
 
 void *kit_heap_address(mc_heap *heap)
 {
-    heap_expose(heap);
     return heap->ref;
 }

@@ -2,7 +2,6 @@
 #ifndef KIT_HEAP_OBJECT_H
 #define KIT_HEAP_OBJECT_H
 
-#include <pthread.h>
 #include <sys/types.h>
 
 #include "heap/heap.h"
@@ -12,7 +11,6 @@
 typedef struct heap_user {
     uint64_t queue_serial;
     uint64_t failures_before; /* as last read when the first of them was queued */
-    pthread_t thread;         /* that queued it */
     struct heap_user *next;
 } heap_user;
 
@@ -29,9 +27,7 @@ struct mc_heap {
 
     /* Under kit_lock. */
     pid_t entered_by; /* a process, so that a forked child does not wait for a parent's thread */
-    TAILQ_ENTRY(mc_heap) watch_link;
-    bool resting;
-    atomic_bool never_rests; /* may be read without the lock, to spare it; orders nothing */
+    LIST_ENTRY(mc_heap) watch_link;
     heap_user *users;
     uint64_t failures_seen;
 };
@@ -52,8 +48,5 @@ mc_status heap_read_header(mc_heap *heap, mc_heap_header *header);
 void heap_watch(mc_heap *heap);
 void heap_unwatch(mc_heap *heap);
 void heap_forget_failures(mc_heap *heap);
-
-/* Tells the watch that kernels may use the heap at any time from now on. */
-void heap_expose(mc_heap *heap);
 
 #endif

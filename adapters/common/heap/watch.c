@@ -1,59 +1,26 @@
 /* Heaps as kernel arguments, and MC_HEAP_FAIL_WAIT.
  *
  * The heap counts failures, but not whose they were. So every queue that had launches outstanding
- * while the count rose is told. Failures in kernels that the user launched go to the next wait.
- *
- * A heap rests while no launch can be using it, so that many heaps do not slow each wait. A kernel
- * might have kept its reference, so each wait also rouses those that have rested longest. */
+ * while the count rose is told. Failures in kernels that the user launched go to the next wait. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "heap/object.h"
 #include "lock.h"
 
-enum { ROUSED_BY_A_WAIT = 64 };
-
-/* Under kit_lock. Only the thread that has entered a heap lays it to rest. */
-static TAILQ_HEAD(, mc_heap) awake = TAILQ_HEAD_INITIALIZER(awake),
-                             resting = TAILQ_HEAD_INITIALIZER(resting);
-static atomic_uint watched_count; /* orders nothing: it only spares most waits the lock */
+static LIST_HEAD(, mc_heap) watched; /* under kit_lock */
+static atomic_uint watched_count;    /* orders nothing: it only spares most waits the lock */
 
 static bool is_watched(const mc_heap *heap)
 {
     return heap->options.on_exhaustion == MC_HEAP_FAIL_WAIT;
 }
 
-/* These two are under kit_lock. */
-static void rouse(mc_heap *heap)
-{
-    if (!heap->resting) return;
-    TAILQ_REMOVE(&resting, heap, watch_link);
-    TAILQ_INSERT_TAIL(&awake, heap, watch_link);
-    heap->resting = false;
-}
-
-static void rest_if_idle(mc_heap *heap)
-{
-    if (heap->users || heap->never_rests) return;
-    TAILQ_REMOVE(&awake, heap, watch_link);
-    TAILQ_INSERT_TAIL(&resting, heap, watch_link);
-    heap->resting = true;
-}
-
-void heap_expose(mc_heap *heap)
-{
-    if (!is_watched(heap) || heap->never_rests) return;
-    kit_lock();
-    rouse(heap);
-    heap->never_rests = true;
-    kit_unlock();
-}
-
 void heap_watch(mc_heap *heap)
 {
     if (!is_watched(heap)) return;
     kit_lock();
-    TAILQ_INSERT_TAIL(&awake, heap, watch_link);
+    LIST_INSERT_HEAD(&watched, heap, watch_link);
     watched_count++;
     kit_unlock();
 }
@@ -75,8 +42,7 @@ void heap_unwatch(mc_heap *heap)
 {
     if (!is_watched(heap)) return;
     kit_lock();
-    rouse(heap);
-    TAILQ_REMOVE(&awake, heap, watch_link);
+    LIST_REMOVE(heap, watch_link);
     watched_count--;
     kit_wake();
     kit_unlock();
@@ -92,26 +58,17 @@ static heap_user **find_user(mc_heap *heap, const mc_queue *queue)
     return link;
 }
 
-/* Under kit_lock. One thread's wait may miss another's launch, and yet end their common entry. */
-static void note_thread(mc_heap *heap, const heap_user *user)
-{
-    if (user && !pthread_equal(user->thread, pthread_self())) heap->never_rests = true;
-}
-
 mc_status kit_heap_argument(mc_heap *heap, mc_queue *queue, void **ref)
 {
     if (!kit_owns(heap) || heap->device != queue->device)
         return kit_fail(MC_ERROR_INVALID_ARGUMENT, "the heap belongs to another device");
     *ref = heap->ref;
     if (!is_watched(heap)) return MC_OK;
-    if (kit_queue_capture_id(queue)) heap_expose(heap);
 
     kit_lock();
-    rouse(heap);
     heap_user **link = find_user(heap, queue);
-    note_thread(heap, *link);
     if (!*link && (*link = malloc(sizeof **link)))
-        **link = (heap_user){queue->serial, heap->failures_seen, pthread_self(), NULL};
+        **link = (heap_user){queue->serial, heap->failures_seen, NULL};
     bool noted = *link != NULL;
     kit_unlock();
     return noted ? MC_OK : kit_fail_host_memory();
@@ -124,7 +81,6 @@ static mc_status report_failures(mc_heap *heap, const mc_queue *queue)
     kit_lock();
     heap_user **link = find_user(heap, queue), *user = *link;
     uint64_t before = user ? user->failures_before : heap->failures_seen;
-    note_thread(heap, user);
     if (user) *link = user->next;
     if (status == MC_OK) heap->failures_seen = header.failed_mallocs;
     kit_unlock();
@@ -143,35 +99,26 @@ static bool concerns(mc_heap *heap, const mc_queue *queue)
     return heap->device == queue->device && (!heap->users || *find_user(heap, queue));
 }
 
-/* Under kit_lock, which it leaves for a while. Gives the heap to visit next. */
-static mc_heap *visit(mc_heap *heap, const mc_queue *queue, mc_status *status)
-{
-    if (!concerns(heap, queue)) return TAILQ_NEXT(heap, watch_link);
-    if (!heap_try_enter_locked(heap)) {
-        kit_sleep(); /* the heap may be destroyed meanwhile, so start again */
-        return TAILQ_FIRST(&awake);
-    }
-    kit_unlock();
-    mc_status reported = report_failures(heap, queue);
-    kit_lock();
-    mc_heap *next = TAILQ_NEXT(heap, watch_link);
-    if (reported == MC_OK)
-        rest_if_idle(heap);
-    else
-        *status = reported;
-    heap_leave_locked(heap);
-    return next;
-}
-
 mc_status kit_heap_after_wait(mc_queue *queue)
 {
     if (!atomic_load_explicit(&watched_count, memory_order_relaxed)) return MC_OK;
     mc_status status = MC_OK;
     kit_lock();
-    for (int i = 0; i < ROUSED_BY_A_WAIT && !TAILQ_EMPTY(&resting); i++)
-        rouse(TAILQ_FIRST(&resting));
-    for (mc_heap *heap = TAILQ_FIRST(&awake); heap;)
-        heap = visit(heap, queue, &status);
+    for (mc_heap *heap = LIST_FIRST(&watched); heap;) {
+        if (concerns(heap, queue)) {
+            if (!heap_try_enter_locked(heap)) {
+                kit_sleep(); /* the heap may be destroyed meanwhile, so start again */
+                heap = LIST_FIRST(&watched);
+                continue;
+            }
+            kit_unlock();
+            mc_status reported = report_failures(heap, queue);
+            if (reported != MC_OK) status = reported;
+            kit_lock();
+            heap_leave_locked(heap);
+        }
+        heap = LIST_NEXT(heap, watch_link);
+    }
     kit_unlock();
     return status;
 }
