@@ -80,6 +80,8 @@ ON_EVERY_PATH(integer_bins_are_exact)
         check_bounds(type, (number){20}, (number){120});
     }
     check_bounds(MC_I8, (number){(uint64_t)-50}, (number){50});
+    check_bounds(MC_I32, (number){(uint64_t)-9}, (number){65527});
+    check_bounds(MC_U32, (number){9}, (number){250000});
     check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) - 1}, 5000);
     check_histogram((binning){MC_U32, {1}, {UINT32_MAX}, (1 << 21) + 1}, 5000);
     check_bounds(MC_I64, (number){(uint64_t)INT64_MIN + 5},
@@ -97,6 +99,48 @@ ON_EVERY_PATH(float_bins_follow_the_formula_in_double)
     check_bounds(MC_F32, (number){.real = 0}, (number){.real = 1e-42});
     check_histogram((binning){MC_F32, {.real = 0}, {.real = 12.5}, 100}, 5000);
     check_histogram((binning){MC_F16, {.real = 0}, {.real = 1024}, 256}, 5000);
+}
+
+/* 256 values that rise through both signs, or through both halves of an unsigned type. */
+static number rising(mc_type type, size_t step)
+{
+    if (is_float(type)) return (number){.real = (double)step - 128};
+    return (number){(is_signed(type) ? step - 128 : step) << (8 * size_of(type) - 8)};
+}
+
+/* With more than 230 bins, some edges are equal. */
+static void check_edges(mc_type type, size_t bins, size_t n)
+{
+    size_t size = size_of(type), bytes = (bins + 1) * sizeof(uint64_t);
+    void *in = guarded(n * size), *edges = guarded((bins + 1) * size);
+    uint64_t *counts = guarded(bytes - sizeof *counts), *expected = guarded(bytes);
+    for (size_t i = 0; i <= bins; i++)
+        put(type, edges, i, rising(type, 8 + 230 * i / bins));
+    for (size_t i = 0; i < n; i++) {
+        size_t step = next_random() % 256, bin = bins;
+        bool is_nan = is_float(type) && i % 37 == 5;
+        put(type, in, i, is_nan ? (number){.real = NAN} : rising(type, step));
+        if (!is_nan && step >= 8 && step < 238) bin = ((step - 7) * bins - 1) / 230;
+        expected[bin]++;
+    }
+    OK(mc_histogram_range(queue, type, in, n, edges, bins, counts));
+    if (memcmp(counts, expected, bins * sizeof *counts) != 0)
+        cr_assert_fail("%zu samples of type %d between %zu edges", n, type, bins + 1);
+    release(in, n * size);
+    release(edges, (bins + 1) * size);
+    release(counts, bytes - sizeof *counts);
+    release(expected, bytes);
+}
+
+ON_EVERY_PATH(samples_find_their_bins_between_edges)
+{
+    static const size_t bins[] = {1, 2, 3, 16, 17, 100, 256, 257, 5000};
+    for (mc_type type = MC_I8; type <= MC_F64; type++)
+        for (size_t b = 0; b < COUNT(bins); b++)
+            for (size_t n = 1 + b; n < 4000; n = 17 * n + 2)
+                check_edges(type, bins[b], n);
+    check_edges(MC_I8, 100, 70001);
+    check_edges(MC_F64, 3000, 70001);
 }
 
 /* Channel c has 10 + 600 * c bins, so that tables of every kind take turns. */

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
-#include "vectors.h"
+#include "algorithms/element.h"
+#include "lanes.h"
+#include "numbers.h"
+#include "operator.h"
 
 #define MAX_ESTIMATED_BINS 8192 /* with more, too many samples are near an edge */
 #define MAX_VECTORS 64
 #define PREFETCH_BYTES 4096
+#define PERMUTED_WORDS (CPU_VECTOR_BYTES == 16 ? 0 : 8 * WORDS) /* beyond, loads are faster */
 
 typedef VECTOR_OF(double) doubles;
 typedef int32_t half_vector __attribute__((vector_size(CPU_VECTOR_BYTES / 2)));
@@ -42,7 +46,7 @@ static void pick(size_t size, size_t step, const void *in, size_t n, void *out)
 }
 
 static void measure(const uint64_t *restrict samples, size_t n, uint64_t lower, uint32_t range,
-                    double *restrict out)
+                    uint32_t *restrict out)
 {
     for (size_t i = 0; i < n; i++)
         out[i] = (uint32_t)(samples[i] - lower < range ? samples[i] - lower : range);
@@ -141,6 +145,91 @@ static void place_floats(cpu_even_bins even, const float *samples, size_t n, uin
     if (n) place_as_doubles(even, load_part(samples, n * sizeof *samples, (vector){0}), places);
 }
 
+/* The scale is rounded up, which adds less than range / 2^32 to a quotient. One that is not whole
+ * lacks at least 1 / range. */
+static void place_words(cpu_even_bins even, const uint32_t *restrict samples, size_t n,
+                        uint32_t *restrict places)
+{
+    uint32_t lower = (uint32_t)(int64_t)even.lower, range = (uint32_t)(even.upper - even.lower);
+    uint64_t scale = kit_divide_up((uint64_t)even.bins << 32, range);
+    for (size_t i = 0; i < n; i++) {
+        uint32_t offset = samples[i] - lower < range ? samples[i] - lower : range;
+        places[i] = (uint32_t)(offset * scale >> 32);
+    }
+}
+
+/* Word i of the result is `table[from[i]]`, of `words`. */
+static inline vector look_up(const char *table, size_t words, vector from)
+{
+    vector found = {0};
+    if (words > PERMUTED_WORDS) {
+        for (size_t i = 0; i < WORDS; i++)
+            found[i] = ((const uint32_t *)table)[from[i]];
+        return found;
+    }
+    for (uint32_t first = 0; first < words; first += WORDS)
+        found = choose_if_disjoint(from ^ first, splat(4, -(uint32_t)WORDS),
+                                   permute(load(table + first * sizeof first), from), found);
+    return found;
+}
+
+/* All samples go down one level before the next, so that their steps overlap. A sample's way so far
+ * is in each word of its lane, and ends as its bin. */
+SPECIALISED void descend(rule r, const cpu_edge_tree *tree, const char *samples, size_t vectors,
+                         uint32_t *places)
+{
+    vector ways[sizeof(cpu_block) / sizeof(vector)];
+    memset(ways, 0, vectors * sizeof *ways);
+    for (size_t width = 1; width >> tree->levels == 0; width *= 2) {
+        const char *level = tree->nodes + (width + 1) * r.size;
+        for (size_t i = 0; i < vectors; i++) {
+            vector from = r.size == 4 ? ways[i] : 2 * ways[i] + (word_numbers() & 1);
+            vector edges = look_up(level, width * r.size / 4, from);
+            ways[i] = 2 * ways[i] + 1 + less(r, load(samples + i * sizeof edges), edges);
+        }
+    }
+    uint64_t lower = 0, upper = 0;
+    memcpy(&lower, tree->nodes, r.size);
+    memcpy(&upper, tree->nodes + r.size, r.size);
+    for (size_t i = 0; i < vectors; i++, places += sizeof(vector) / r.size) {
+        vector lanes = load(samples + i * sizeof lanes);
+        vector inside =
+            ~less(r, lanes, splat(r.size, lower)) & less(r, lanes, splat(r.size, upper));
+        vector bins = choose(inside, ways[i], splat(4, tree->bins));
+        if (r.size == 8) bins = permute(bins, 2 * word_numbers());
+        memcpy(places, &bins, sizeof bins * 4 / r.size);
+    }
+}
+
+#define DESCEND_AS(lane, bytes) \
+    case lane: \
+        descend((rule){.type = (lane), .size = (bytes)}, tree, samples, vectors, places); \
+        break
+
+static void place_vectors(const cpu_edge_tree *tree, const void *samples, size_t vectors,
+                          uint32_t *places)
+{
+    switch ((int)tree->type) {
+        DESCEND_AS(MC_I32, 4);
+        DESCEND_AS(MC_U32, 4);
+        DESCEND_AS(MC_F32, 4);
+        DESCEND_AS(MC_I64, 8);
+        DESCEND_AS(MC_U64, 8);
+        DESCEND_AS(MC_F64, 8);
+    }
+}
+
+static void place_between(const cpu_edge_tree *tree, const void *samples, size_t n,
+                          uint32_t *places)
+{
+    size_t size = kit_type_size(tree->type), left = n * size % sizeof(vector);
+    size_t whole = n * size - left;
+    place_vectors(tree, samples, whole / sizeof(vector), places);
+    if (!left) return;
+    vector rest = load_part((const char *)samples + whole, left, (vector){0});
+    place_vectors(tree, &rest, 1, places + whole / size);
+}
+
 #define DEFINE_COUNT(name, type) \
     static void name(const type *places, size_t n, uint32_t *tables, size_t stride) \
     { \
@@ -152,7 +241,62 @@ static void place_floats(cpu_even_bins even, const float *samples, size_t n, uin
             tables[*places++]++; \
     }
 DEFINE_COUNT(count_places, uint32_t)
-DEFINE_COUNT(count_bytes, uint8_t)
+DEFINE_COUNT(count_each_byte, uint8_t)
+
+#if CPU_VECTOR_BYTES == 64
+#define NIBBLE_VALUES 16
+#define SLICE 32 /* bytes, one for each bit of a word */
+
+/* Word v has a bit for each byte of the slice whose nibble is v, given those for its four bits. */
+static inline vector nibbles_by_value(uint32_t (*planes)[CPU_BLOCK / SLICE], size_t slice)
+{
+    vector matches = ~(vector){0};
+    for (unsigned bit = 0; bit < 4; bit++)
+        matches &= splat(4, planes[bit][slice]) ^ ((word_numbers() >> bit & 1) - 1);
+    return matches;
+}
+
+/* A value's count is that of the bytes that have both its nibbles. That takes two operations on
+ * vectors a byte, whatever the data, and no store. `n` is whole vectors, and at most CPU_BLOCK. */
+__attribute__((target("avx512vpopcntdq"))) static void count_by_nibbles(const uint8_t *bytes,
+                                                                        size_t n, uint32_t *table)
+{
+    uint32_t planes[8][CPU_BLOCK / SLICE];
+    for (size_t at = 0; at < n; at += sizeof(vector)) {
+        prefetch(bytes, at + PREFETCH_BYTES);
+        __m512i loaded = (__m512i)load(bytes + at);
+        for (unsigned bit = 0; bit < 8; bit++) {
+            uint64_t plane = _mm512_test_epi8_mask(loaded, _mm512_set1_epi8((char)(1 << bit)));
+            memcpy(&planes[bit][at / SLICE], &plane, sizeof plane);
+        }
+    }
+    uint32_t highs[CPU_BLOCK / SLICE][NIBBLE_VALUES];
+    for (size_t slice = 0; slice < n / SLICE; slice++)
+        store(highs[slice], nibbles_by_value(planes + 4, slice));
+    vector counts[NIBBLE_VALUES];
+    for (size_t high = 0; high < NIBBLE_VALUES; high++)
+        counts[high] = load(table + high * WORDS);
+    for (size_t slice = 0; slice < n / SLICE; slice++) {
+        vector lows = nibbles_by_value(planes, slice);
+        for (size_t high = 0; high < NIBBLE_VALUES; high++)
+            counts[high] += (vector)_mm512_popcnt_epi32((__m512i)(lows & highs[slice][high]));
+    }
+    for (size_t high = 0; high < NIBBLE_VALUES; high++)
+        store(table + high * WORDS, counts[high]);
+}
+#endif
+
+static void count_bytes(const uint8_t *bytes, size_t n, uint32_t *tables, size_t stride)
+{
+#if CPU_VECTOR_BYTES == 64
+    for (size_t part; n >= sizeof(vector) && __builtin_cpu_supports("avx512vpopcntdq");
+         bytes += part, n -= part) {
+        part = kit_smaller(n - n % sizeof(vector), CPU_BLOCK);
+        count_by_nibbles(bytes, part, tables);
+    }
+#endif
+    count_each_byte(bytes, n, tables, stride);
+}
 
 static void add_up(const uint32_t *tables, size_t stride, size_t n, uint64_t *counts)
 {
@@ -163,5 +307,6 @@ static void add_up(const uint32_t *tables, size_t stride, size_t n, uint64_t *co
             (stride ? tables[i + stride] + tables[i + 2 * stride] + tables[i + 3 * stride] : 0);
 }
 
-cpu_binner CPU_ON_PATH(cpu_binning) = {pick,         measure,     place, place_floats,
+cpu_binner CPU_ON_PATH(cpu_binning) = {pick,         measure,     place,
+                                       place_floats, place_words, place_between,
                                        count_places, count_bytes, add_up};

@@ -1,12 +1,12 @@
-/* Histograms with even bins. Each thread counts in tables of its own, which are added up at the
- * end. Bytes are counted by value, and only the 256 totals are placed in bins. */
+/* Histograms. Each thread counts in tables of its own, which are added up at the end. Bytes are
+ * counted by value, and only the 256 totals are placed in bins, unless the samples are as few. */
 #include <stdalign.h>
 #include <string.h>
 
 #include "algorithms/jobs.h"
 #include "algorithms/work.h"
-#include "bins.h"
 #include "operator.h"
+#include "placer.h"
 #include "tiles.h"
 #include "workers.h"
 
@@ -20,9 +20,8 @@
 typedef struct {
     const kit_histogram_channel *channel;
     size_t size; /* of a sample */
-    bool fits_doubles;
-    cpu_even_bins even;    /* for integers of 8 bytes, of their distances above `lower` */
-    uint64_t lower, range; /* of integers */
+    bool by_value;
+    cpu_placer placer;
 
     size_t stride;        /* counters between a table's copies; 0 if it has just one */
     size_t thread_stride; /* between threads' tables; 0 for no tables */
@@ -31,88 +30,22 @@ typedef struct {
     size_t first, end;    /* the samples of this round */
 } histogram;
 
-/* A double holds every product exactly, and no quotient rounds up to the next whole number. */
-static bool integers_fit_doubles(const histogram *job)
-{
-    return job->range <= UINT32_MAX && job->range * job->even.bins < UINT64_C(1) << 53;
-}
-
-static double integer_as_double(mc_type type, uint64_t value)
-{
-    return kit_type_is_signed_integer(type) ? (double)(int64_t)value : (double)value;
-}
-
-static void read_bounds(histogram *job)
-{
-    mc_type type = job->channel->type;
-    const mc_bins *bins = &job->channel->bins;
-    job->even.bins = (uint32_t)bins->bins;
-    if (kit_type_is_float(type)) {
-        job->even.lower = kit_read_float(type, bins->lower);
-        job->even.upper = kit_read_float(type, bins->upper);
-        job->fits_doubles = true;
-        return;
-    }
-    job->lower = kit_read_integer(type, bins->lower);
-    job->range = kit_read_integer(type, bins->upper) - job->lower;
-    job->even.lower = job->size == 8 ? 0 : integer_as_double(type, job->lower);
-    job->even.upper = job->even.lower + (double)job->range;
-    job->fits_doubles = integers_fit_doubles(job);
-}
-
-/* A scale gives an estimate that is at most one bin too low. It fits if the bins are fewer than the
- * range; if not, a product fits. */
-static void place_integers(const histogram *job, const uint64_t *samples, size_t n,
-                           uint32_t *places)
-{
-    typedef unsigned __int128 wide;
-    uint64_t lower = job->lower, range = job->range, bins = job->even.bins;
-    uint64_t scale = bins < range ? (uint64_t)(((wide)bins << 64) / range) : 0;
-    for (size_t i = 0; i < n; i++) {
-        uint64_t offset = kit_smaller(samples[i] - lower, range);
-        uint64_t bin = scale ? (uint64_t)((wide)offset * scale >> 64) : offset * bins / range;
-        places[i] = (uint32_t)(bin + ((wide)offset * bins >= (wide)(bin + 1) * range));
-    }
-}
-
-/* At most CPU_BLOCK samples. Those outside get the place after the last bin. */
-static void place(const histogram *job, const void *samples, size_t n, uint32_t *places)
-{
-    mc_type type = job->channel->type;
-    cpu_binner *binner = CPU_CHOSEN(cpu_binning);
-    mc_type wide_type = !job->fits_doubles                          ? MC_U64
-                        : kit_type_is_float(type) && type != MC_F64 ? MC_F32
-                                                                    : MC_F64;
-    cpu_converter *widen = (*CPU_CHOSEN(cpu_converters))[type][wide_type];
-    cpu_block block;
-    const void *wide = widen ? &block : samples;
-    if (widen && job->size == 8)
-        binner->measure(samples, n, job->lower, (uint32_t)job->range, (double *)block.bytes);
-    else if (widen)
-        widen(samples, n, &block);
-    if (wide_type == MC_F32)
-        binner->place_floats(job->even, wide, n, places);
-    else if (wide_type == MC_F64)
-        binner->place(job->even, wide, n, places);
-    else
-        place_integers(job, wide, n, places);
-}
-
 static void count_block(const histogram *job, const void *samples, size_t n, uint32_t *tables)
 {
     cpu_binner *binner = CPU_CHOSEN(cpu_binning);
-    if (job->size == 1) {
+    if (job->by_value) {
         binner->count_bytes(samples, n, tables, job->stride);
         return;
     }
     alignas(64) uint32_t places[CPU_BLOCK];
-    place(job, samples, n, places);
+    cpu_place(&job->placer, samples, n, places);
     if (tables) {
         binner->count_places(places, n, tables, job->stride);
         return;
     }
+    const mc_bins bins = job->channel->bins;
     for (size_t i = 0; i < n; i++)
-        if (places[i] < job->even.bins) job->channel->bins.counts[places[i]]++;
+        if (places[i] < bins.bins) bins.counts[places[i]]++;
 }
 
 static void count(const histogram *job, size_t first, size_t end, uint32_t *tables)
@@ -142,25 +75,28 @@ static void add_bytes_to_bins(const histogram *job, const uint32_t *tables)
     uint64_t totals[BYTE_VALUES] = {0};
     for (size_t i = 0; i < BYTE_VALUES; i++)
         values[i] = (uint8_t)i;
-    place(job, values, BYTE_VALUES, places);
+    cpu_place(&job->placer, values, BYTE_VALUES, places);
     CPU_CHOSEN(cpu_binning)->add_up(tables, job->stride, BYTE_VALUES, totals);
+    const mc_bins bins = job->channel->bins;
     for (size_t i = 0; i < BYTE_VALUES; i++)
-        if (places[i] < job->even.bins) job->channel->bins.counts[places[i]] += totals[i];
+        if (places[i] < bins.bins) bins.counts[places[i]] += totals[i];
+}
+
+static bool values_are_bins(const cpu_placer *placer)
+{
+    return placer->method == CPU_AS_WORDS && placer->range == placer->even.bins &&
+           placer->even.lower >= 0;
 }
 
 static void add_to_result(const histogram *job, const uint32_t *tables)
 {
-    size_t first = 0; /* the first bin's counter */
-    if (job->size == 1) {
-        bool counters_are_bins = job->range == job->even.bins && job->even.lower >= 0;
-        if (!counters_are_bins) {
-            add_bytes_to_bins(job, tables);
-            return;
-        }
-        first = job->lower;
-    }
-    CPU_CHOSEN(cpu_binning)
-        ->add_up(tables + first, job->stride, job->even.bins, job->channel->bins.counts);
+    const mc_bins *bins = &job->channel->bins;
+    if (job->by_value && !values_are_bins(&job->placer))
+        add_bytes_to_bins(job, tables);
+    else
+        CPU_CHOSEN(cpu_binning)
+            ->add_up(tables + (job->by_value ? job->placer.lower : 0), job->stride, bins->bins,
+                     bins->counts);
 }
 
 static void count_round(histogram *job)
@@ -181,13 +117,12 @@ static void count_round(histogram *job)
 static void count_channel(histogram *job)
 {
     size_t n = job->channel->n;
-    read_bounds(job);
-    memset(job->channel->bins.counts, 0, job->even.bins * sizeof(uint64_t));
+    memset(job->channel->bins.counts, 0, job->channel->bins.bins * sizeof(uint64_t));
     if (!job->tables) {
         count(job, 0, n, NULL);
         return;
     }
-    for (; job->first < n; job->first = job->end) {
+    for (job->first = 0; job->first < n; job->first = job->end) {
         job->end = kit_smaller(job->first + ROUND_SAMPLES, n);
         count_round(job);
     }
@@ -196,36 +131,40 @@ static void count_channel(histogram *job)
 /* A spare line between copies keeps them from sharing cache sets. */
 static void lay_out_tables(histogram *job)
 {
-    size_t counters = job->size == 1 ? BYTE_VALUES : job->channel->bins.bins + 1;
+    size_t counters = job->by_value ? BYTE_VALUES : job->channel->bins.bins + 1;
     size_t padded = (kit_divide_up(counters, LINE_COUNTERS) + 1) * LINE_COUNTERS;
     job->stride = padded <= SMALL_TABLE ? padded : 0;
     job->thread_stride = job->stride ? CPU_TABLE_COPIES * padded : padded;
 }
 
 /* Tables pay only if they are smaller than the input. */
-static histogram plan(const kit_histogram_channel *channel)
+static void plan(histogram *job, const kit_histogram_channel *channel)
 {
-    histogram job = {.channel = channel, .size = kit_type_size(channel->type), .threads = 1};
-    lay_out_tables(&job);
-    if (channel->n >= PARALLEL_SAMPLES && channel->n >= cpu_workers_count() * job.thread_stride)
-        job.threads = cpu_workers_count();
-    else if (job.size > 1 && (!job.stride || channel->n < job.thread_stride / 2))
-        job.thread_stride = 0;
-    return job;
+    job->channel = channel;
+    job->size = kit_type_size(channel->type);
+    job->by_value = job->size == 1 && channel->n >= 2 * BYTE_VALUES;
+    job->threads = 1;
+    lay_out_tables(job);
+    if (channel->n >= PARALLEL_SAMPLES && channel->n >= cpu_workers_count() * job->thread_stride)
+        job->threads = cpu_workers_count();
+    else if (!job->by_value && (!job->stride || channel->n < job->thread_stride / 2))
+        job->thread_stride = 0;
 }
 
-/* The channels use the same tables in turn. */
+/* The channels use the same memory in turn: for the placer, and then for the tables. */
 typedef struct {
     histogram *channels;
     size_t channel_count;
-    uint32_t *tables;
+    char *memory;
 } histograms;
 
 static void count_channels(void *data)
 {
     const histograms *all = data;
     for (histogram *job = all->channels; job < all->channels + all->channel_count; job++) {
-        job->tables = job->thread_stride ? all->tables : NULL;
+        cpu_placer_init(&job->placer, job->channel, all->memory);
+        void *tables = all->memory + cpu_placer_bytes(job->channel);
+        job->tables = job->thread_stride ? tables : NULL;
         count_channel(job);
     }
 }
@@ -233,18 +172,17 @@ static void count_channels(void *data)
 mc_status adapter_histogram(mc_queue *queue, const kit_histogram_job *whole)
 {
     histogram channels[MC_MAX_CHANNELS];
-    size_t counters = 0;
+    size_t bytes = 0;
     for (size_t i = 0; i < whole->channel_count; i++) {
-        if (whole->channels[i].bins.edges) return kit_portable_histogram(queue, whole);
-        channels[i] = plan(&whole->channels[i]);
-        size_t needed = channels[i].threads * channels[i].thread_stride;
-        if (needed > counters) counters = needed;
+        plan(&channels[i], &whole->channels[i]);
+        size_t counters = channels[i].threads * channels[i].thread_stride;
+        bytes =
+            kit_larger(bytes, cpu_placer_bytes(&whole->channels[i]) + counters * sizeof(uint32_t));
     }
-    alignas(64) uint32_t own_tables[CPU_TABLE_COPIES * SMALL_TABLE];
-    histograms all = {channels, whole->channel_count, own_tables};
-    if (counters * sizeof *own_tables <= sizeof own_tables)
-        return cpu_in_turn(queue, count_channels, &all);
+    alignas(64) uint32_t own_memory[CPU_TABLE_COPIES * SMALL_TABLE];
+    histograms all = {channels, whole->channel_count, (char *)own_memory};
+    if (bytes <= sizeof own_memory) return cpu_in_turn(queue, count_channels, &all);
     kit_work work = {.queue = queue};
-    KIT_TRY(kit_work_scratch(&work, counters, sizeof *all.tables, &all.tables));
+    KIT_TRY(kit_work_scratch(&work, bytes, 1, &all.memory));
     return kit_work_end(&work, cpu_in_turn(queue, count_channels, &all));
 }

@@ -2,29 +2,16 @@
 
 #include <string.h>
 
-#include "algorithms/element.h"
 #include "tiles.h"
 
 #define WHOLE_VECTORS 64 /* items; the compiler's loops take any others one by one */
 
-static mc_type lane_type(mc_type accumulator)
-{
-    if (kit_type_size(accumulator) >= 4) return accumulator;
-    if (kit_type_is_float(accumulator)) return MC_F32;
-    return kit_type_is_signed_integer(accumulator) ? MC_I32 : MC_U32;
-}
-
-static mc_type without_sign(mc_type type)
-{
-    return kit_type_is_float(type) ? type : kit_unsigned_type(kit_type_size(type));
-}
-
 /* Converts as if to the accumulator's type first, which matters when that changes a sign. */
 static cpu_converter *widener(mc_type input, mc_type accumulator)
 {
-    if (without_sign(input) == without_sign(accumulator)) input = accumulator;
+    if (cpu_without_sign(input) == cpu_without_sign(accumulator)) input = accumulator;
     bool wraps_on_the_way = input == MC_I8 && accumulator == MC_U16;
-    mc_type target = wraps_on_the_way ? MC_U16 : without_sign(lane_type(accumulator));
+    mc_type target = wraps_on_the_way ? MC_U16 : cpu_without_sign(cpu_lane_type(accumulator));
     return (*CPU_CHOSEN(cpu_converters))[input][target];
 }
 
@@ -32,15 +19,15 @@ static cpu_reducer *direct_reducer(const mc_op *op)
 {
     cpu_reducer_table *reducers = CPU_CHOSEN(cpu_reducers);
     if (op->input == op->element.type) return reducers->in_own_type[op->kind][op->input];
-    bool is_wide_sum = op->kind == MC_OP_SUM && without_sign(op->element.type) == MC_U64;
+    bool is_wide_sum = op->kind == MC_OP_SUM && cpu_without_sign(op->element.type) == MC_U64;
     return is_wide_sum ? reducers->wide_sums[op->input] : NULL;
 }
 
 void cpu_operator_init(cpu_operator *self, const mc_op *op)
 {
-    mc_type accumulator = op->element.type, lane = lane_type(accumulator);
+    mc_type accumulator = op->element.type, lane = cpu_lane_type(accumulator);
     self->fold =
-        (*CPU_CHOSEN(cpu_folds))[op->kind][op->kind == MC_OP_SUM ? without_sign(lane) : lane];
+        (*CPU_CHOSEN(cpu_folds))[op->kind][op->kind == MC_OP_SUM ? cpu_without_sign(lane) : lane];
     self->in_size = kit_type_size(op->input);
     self->out_size = kit_type_size(accumulator);
     self->widen = op->input == lane ? NULL : widener(op->input, accumulator);
@@ -48,7 +35,7 @@ void cpu_operator_init(cpu_operator *self, const mc_op *op)
     self->narrow =
         accumulator == lane
             ? NULL
-            : (*CPU_CHOSEN(cpu_converters))[without_sign(lane)][without_sign(accumulator)];
+            : (*CPU_CHOSEN(cpu_converters))[cpu_without_sign(lane)][cpu_without_sign(accumulator)];
 }
 
 /* Room for one value of any type, which may be read as that type. */

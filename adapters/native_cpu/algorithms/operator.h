@@ -2,6 +2,7 @@
 #ifndef CPU_OPERATOR_H
 #define CPU_OPERATOR_H
 
+#include "algorithms/element.h"
 #include "convert.h"
 #include "fold.h"
 #include "narrow.h"
@@ -24,6 +25,18 @@ typedef struct {
 static inline bool cpu_is_built_in(const mc_op *op)
 {
     return op->kind != MC_OP_CUSTOM;
+}
+
+static inline mc_type cpu_lane_type(mc_type type)
+{
+    if (kit_type_size(type) >= 4) return type;
+    if (kit_type_is_float(type)) return MC_F32;
+    return kit_type_is_signed_integer(type) ? MC_I32 : MC_U32;
+}
+
+static inline mc_type cpu_without_sign(mc_type type)
+{
+    return kit_type_is_float(type) ? type : kit_unsigned_type(kit_type_size(type));
 }
 
 void cpu_operator_init(cpu_operator *self, const mc_op *op);

@@ -10,8 +10,7 @@
  *   know the result to fit. What lies after the result is left alone.
  * - Integer results are the same on every device. Float results repeat bit for bit on one device.
  * - They need MC_CAN_BUILD, or an image from mc_program_load that has them. On the native CPU a
- * call with nothing given as source needs neither, except for mc_adjacent_transform, mc_merge and
- *   histograms with edges.
+ *   call with nothing given as source needs neither, except for mc_adjacent_transform and mc_merge.
  *
  * `offsets` holds `segments` + 1 positions that never fall and do not pass `n`. Segment s is the
  * items from offsets[s] up to offsets[s + 1]. Other offsets give unspecified results, but nothing
