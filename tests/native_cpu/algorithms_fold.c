@@ -214,6 +214,21 @@ Test(algorithms, more_than_four_billion_items, .fini = close_device)
     OK(mc_inclusive_scan(queue, mc_sum(MC_U8), in, n, in));
     cr_assert_eq(in[n - 1], (uint8_t)(n - 2));
     memset(in, 1, n);
-    OK(mc_select_flagged(queue, 1, in, in, n, device_block(n), &result));
+    uint8_t *out = device_block(n);
+    OK(mc_select_flagged(queue, 1, in, in, n, out, &result));
     cr_assert_eq(result, n);
+    in[7] = 0;
+    in[n - 2] = 2;
+    OK(mc_partition_flagged(queue, 1, in, in, n, out, &result));
+    cr_assert(result == n - 1 && out[n - 3] == 2 && out[n - 1] == 0);
+    uint64_t *lengths;
+    OK(mc_alloc(queue, 5 * sizeof *lengths, (void **)&lengths));
+    OK(mc_run_length_encode(queue, mc_equal(MC_U8), in, n, NULL, lengths, &result));
+    cr_assert(result == 5 && lengths[2] == n - 10);
+    OK(mc_free(queue, lengths));
+    OK(mc_scan_with(queue, mc_sum(MC_U8),
+                    &(mc_scan_options){.keys = in, .equality = mc_equal(MC_U8)}, in, n, out));
+    cr_assert(out[n - 3] == (uint8_t)(n - 10) && out[n - 2] == 2);
+    OK(mc_top_k(queue, mc_descending(MC_U8), in, NULL, 0, n, 2, bounds, NULL));
+    cr_assert(bounds[0] == 2 && bounds[1] == 1);
 }

@@ -48,12 +48,41 @@ SPECIALISED vector subtract(size_t size, vector a, vector b)
     return size == 4 ? a - b : (vector)((VECTOR_OF(uint64_t))a - (VECTOR_OF(uint64_t))b);
 }
 
+#if CPU_VECTOR_BYTES == 64
+#define BETTER(r, suffix, native, a, b) \
+    (vector)((r).op == MC_OP_MIN ? _mm512_min_##suffix((native)(a), (native)(b)) \
+                                 : _mm512_max_##suffix((native)(a), (native)(b)))
+
+/* Compilers do not find these instructions in a comparison and a choice. */
+SPECIALISED vector better(rule r, vector earlier, vector later)
+{
+    switch (r.type) {
+    case MC_I32:
+        return BETTER(r, epi32, __m512i, later, earlier);
+    case MC_U32:
+        return BETTER(r, epu32, __m512i, later, earlier);
+    case MC_I64:
+        return BETTER(r, epi64, __m512i, later, earlier);
+    case MC_U64:
+        return BETTER(r, epu64, __m512i, later, earlier);
+    case MC_F32:
+        return BETTER(r, ps, __m512, later, earlier);
+    default:
+        return BETTER(r, pd, __m512d, later, earlier);
+    }
+}
+#else
+SPECIALISED vector better(rule r, vector earlier, vector later)
+{
+    vector wins = r.op == MC_OP_MIN ? less(r, later, earlier) : less(r, earlier, later);
+    return choose(wins, later, earlier);
+}
+#endif
+
 /* Min and max keep `earlier` if the two are equal, or if `later` is a NaN. */
 SPECIALISED vector combine(rule r, vector earlier, vector later)
 {
-    if (r.op == MC_OP_SUM) return add(r, earlier, later);
-    vector wins = r.op == MC_OP_MIN ? less(r, later, earlier) : less(r, earlier, later);
-    return choose(wins, later, earlier);
+    return r.op == MC_OP_SUM ? add(r, earlier, later) : better(r, earlier, later);
 }
 
 SPECIALISED bool skips_nans(rule r)

@@ -23,7 +23,8 @@ typedef struct {
     uint64_t *marks; /* `words` for each marked part */
     size_t words, piece_items;
     bool streaming;
-    size_t (*places)[MAX_PARTS]; /* of each piece's items in each part; first their number */
+    /* Of each piece's items in each part, but first their number. One more row has the ends. */
+    size_t (*places)[MAX_PARTS];
 } partition;
 
 /* Where a piece's items of one part go. Streams write whole lines, so the rest of one is held. */
@@ -66,6 +67,7 @@ static void counts_to_places(const partition *self, size_t pieces)
             self->places[piece][part] = place;
             place += count;
         }
+        self->places[pieces][part] = place;
         if (part < self->marked) self->job->counts[part] = place - start;
     }
 }
@@ -100,10 +102,27 @@ static void pour(const partition *self, size_t first, size_t n, const uint64_t *
     memcpy(way->line, stage + bytes, LINE);
 }
 
+/* Sorted and clustered flags leave many pieces whole, in one part or dropped. */
+static bool move_whole_piece(const partition *self, size_t piece)
+{
+    const kit_select_job *job = self->job;
+    const size_t *places = self->places[piece], *ends = self->places[piece + 1];
+    size_t n = length_of_piece(self, piece), size = job->item_size;
+    for (unsigned part = 0; part < job->parts; part++) {
+        if (ends[part] == places[part]) continue;
+        if (ends[part] - places[part] < n) return false;
+        char *to = (char *)job->out + places[part] * size;
+        const char *from = (const char *)self->in + piece * self->piece_items * size;
+        memcpy(to, from, n * size);
+    }
+    return true;
+}
+
 static void move_piece(void *data, size_t piece)
 {
     const partition *self = data;
     const kit_select_job *job = self->job;
+    if (move_whole_piece(self, piece)) return;
     outlet ways[MAX_PARTS] = {0};
     for (unsigned part = 0; part < job->parts; part++)
         ways[part].to = (char *)job->out + self->places[piece][part] * job->item_size;
@@ -132,7 +151,7 @@ static void partition_items(void *data)
 
 mc_status cpu_partition(kit_work *work, const kit_select_job *job, const uint8_t *flags)
 {
-    size_t places[MAX_PIECES][MAX_PARTS], n = job->n, size = job->item_size;
+    size_t places[MAX_PIECES + 1][MAX_PARTS], n = job->n, size = job->item_size;
     partition self = {job,
                       job->in,
                       flags,

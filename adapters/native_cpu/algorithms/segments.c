@@ -117,8 +117,9 @@ static void reduce_next_segments(const segmentation *self, position *at, positio
     const kit_segmented_reduce_job *job = self->job;
     size_t block = kit_smaller(stop.segment - at->segment, CPU_BLOCK);
     size_t end = held(job->offsets[at->segment + 1], at->item, stop.item);
-    size_t soon = held(job->offsets[at->segment + kit_smaller(block, LOOKAHEAD)], end, stop.item);
-    if (soon - at->item >= (size_t)LOOKAHEAD * LONG_SEGMENT) {
+    size_t seen = kit_smaller(block, LOOKAHEAD);
+    size_t soon = held(job->offsets[at->segment + seen], end, stop.item);
+    if (soon - at->item >= seen * LONG_SEGMENT) {
         char *result = (char *)job->out + at->segment++ * self->op.out_size;
         cpu_operator_store_one(&self->op, take_items(self, at, end), result);
     } else if (job->offsets[at->segment + block] <= at->item) {
