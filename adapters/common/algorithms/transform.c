@@ -37,6 +37,19 @@ static mc_status transform(kit_work *work, const kit_transform_job *job)
 }
 KIT_PORTABLE(transform, transform)
 
+/* A group of one overwrites its tile in a safe order. Of the input it needs only a copy of the
+ * neighbours that lie in other tiles. */
+static mc_status save_borders(kit_work *work, kit_fold *fold, const char *items, size_t size)
+{
+    size_t tile = kit_tile_items(fold->recipe.shape), borders = (fold->n - 1) / tile;
+    if (borders == 0) return MC_OK;
+    void *saved;
+    KIT_TRY(kit_work_scratch(work, borders, size, &saved));
+    fold->beside = saved;
+    const char *first = items + (fold->variant ? tile : tile - 1) * size;
+    return kit_copy_2d(work->queue, saved, size, first, tile * size, size, borders);
+}
+
 static mc_status adjacent(kit_work *work, const kit_adjacent_job *job)
 {
     mc_element element = job->element;
@@ -49,7 +62,9 @@ static mc_status adjacent(kit_work *work, const kit_adjacent_job *job)
                         job->body ? job->body : "return (mc_result_value)(a - b);");
     fold.variant = job->neighbour == MC_RIGHT_NEIGHBOUR;
     const void *in = job->in;
-    KIT_TRY(kit_detach_input(work, &in, job->out, job->n, size));
+    KIT_TRY(in == job->out && fold.recipe.shape.group_size == 1
+                ? save_borders(work, &fold, in, size)
+                : kit_detach_input(work, &in, job->out, job->n, size));
     return run(work, &fold, in, job->out);
 }
 KIT_PORTABLE(adjacent, adjacent)
