@@ -19,6 +19,8 @@ static mc_status begin_by_key(kit_fold *fold, kit_work *work, keyed_task task, m
     kit_recipe_element(&fold->recipe, "mc_count", count);
     kit_recipe_number(&fold->recipe, "MC_REDUCES", task != SCANS);
     kit_recipe_number(&fold->recipe, "MC_COUNTS_ITEMS", task == COUNTS_ITEMS);
+    kit_recipe_number(&fold->recipe, "MC_KEYS_ARE_BITS",
+                      !equality.body && !kit_type_is_float(equality.element.type));
     kit_fold_equality(fold, equality);
     return MC_OK;
 }

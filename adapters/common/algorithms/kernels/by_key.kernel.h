@@ -61,6 +61,8 @@ MC_HOT_FUNCTION bool mc_start(const mc_arguments *args, mc_state *state)
 }
 
 #if MC_REDUCES
+#include "packed_runs.h"
+
 /* A head writes its own run's key and the previous run's result. */
 MC_HOT_FUNCTION void mc_open_run(const mc_arguments *args, mc_count run, mc_key key, mc_value last)
 {
@@ -171,13 +173,25 @@ MC_HOT_FUNCTION mc_state mc_sweep_serially(const mc_arguments *args, uint64_t be
         mc_open_run(args, runs++, *(MC_GLOBAL const mc_key *)args->beside, total);
         total = mc_own_value(args, begin++, true);
     }
+#ifdef MC_PACKED_ITEMS
+    for (uint64_t stop = end - (end - begin) % MC_SUM_LANES, next; begin < stop; begin = next) {
+        next = mc_smaller(begin + MC_PACKED_ITEMS, stop);
+        mc_sweep_packing(args, begin, next, &total, &runs);
+    }
+#else
     for (; begin + MC_STRETCH <= end; begin += MC_STRETCH) {
+        mc_prefetch_after((MC_GLOBAL const mc_key *)args->beside + begin,
+                          MC_STRETCH * sizeof(mc_key));
+        if (!MC_COUNTS_ITEMS)
+            mc_prefetch_after((MC_GLOBAL const mc_source *)args->in + begin,
+                              MC_STRETCH * sizeof(mc_source));
         uint32_t heads = mc_head_bits(args, begin, MC_STRETCH);
         if (heads == ~0u)
             mc_copy_stretch(args, begin, &total, &runs);
         else
             mc_sweep_whole_stretch(args, begin, heads, &total, &runs);
     }
+#endif
     uint32_t rest = (uint32_t)(end - begin);
     mc_sweep_stretch(args, begin, rest, mc_head_bits(args, begin, rest), &total, &runs);
     mc_state after = {total, runs};
