@@ -29,7 +29,7 @@ static void check_without_samples(cpu_path path, uint32_t size, uint32_t patienc
     sort_span span = sort_span_of(size == 8 ? (void *)wide : narrow, KEY_COUNT, size, 0, 0);
     span.patience = patience;
     cpu_chosen_path = path;
-    sort_kernels_for(size)->quicksort(span);
+    sort_kernels_for(size)->quicksort(&span);
     size_t right = 0;
     while (right < KEY_COUNT && expected[right] == (size == 8 ? wide[right] : narrow[right]))
         right++;

@@ -138,6 +138,14 @@ static void sort_on_thread(const void *data, size_t first, size_t count, size_t 
     sort_alone(where, first, count);
 }
 
+static void sort_batch(const void *data, const uint64_t *starts, size_t ranges)
+{
+    const site *where = data;
+    sort_arrays home = arrays_at(where, false, starts[0]), twin = arrays_at(where, true, starts[0]);
+    if (!where->in_scratch) sort_copy(twin, home, starts[ranges] - starts[0], 1);
+    sort_gather_tiny(where->sorter->job, home, twin, starts, ranges);
+}
+
 static void sort_jointly(const void *data, size_t first, size_t count)
 {
     site where = *(const site *)data;
@@ -148,8 +156,8 @@ static void sort_jointly(const void *data, size_t first, size_t count)
     sort_split split =
         split_range(&where, first, count, sort_bounds_for_split(job, keys, count, threads),
                     threads * SORT_PARTS_PER_THREAD, where.sorter->tables);
-    sort_each_range(
-        job, (sort_ranges){split.starts, split.buckets, sort_on_thread, sort_jointly, &where});
+    sort_each_range(job, (sort_ranges){split.starts, split.buckets, sort_batch, sort_on_thread,
+                                       sort_jointly, &where});
 }
 
 /* Where the sorter's arrays start in the scratch, after the twins. */
@@ -190,6 +198,6 @@ void sort_by_digits(const sort_job *job, char *scratch)
     /* No split will tell how a few keys are spread, and wide tags cost far less than many ties. */
     site where = {&state, .lopsided = job->count <= SORT_MAX_NARROW_TAGS && job->kernels->quicksort,
                   .starts = (uint64_t *)(scratch + plan.joint_starts)};
-    sort_each_range(
-        job, (sort_ranges){job->offsets, job->segments, sort_on_thread, sort_jointly, &where});
+    sort_each_range(job, (sort_ranges){job->offsets, job->segments, sort_batch, sort_on_thread,
+                                       sort_jointly, &where});
 }

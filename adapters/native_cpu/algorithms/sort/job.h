@@ -31,16 +31,24 @@ static inline size_t sort_part_start(size_t count, size_t parts, size_t part)
 typedef void sort_alone_task(const void *data, size_t first, size_t count, size_t thread);
 typedef void sort_joint_task(const void *data, size_t first, size_t count);
 
+/* Sorts adjacent tiny ranges on the calling thread, as one batch for sort_gather_tiny. */
+typedef void sort_batch_task(const void *data, const uint64_t *starts, size_t ranges);
+
 /* Adjacent ranges of items, to be sorted one by one. */
 typedef struct {
     const uint64_t *starts; /* and the end of the last */
     size_t count;
+    sort_batch_task *batch;
     sort_alone_task *alone;
     sort_joint_task *jointly; /* for those so long that one thread would finish late */
     const void *data;
 } sort_ranges;
 
 void sort_each_range(const sort_job *job, sort_ranges ranges);
+
+/* Writes a batch in its order. Both arrays start at its first item. */
+void sort_gather_tiny(const sort_job *job, sort_arrays to, sort_arrays from, const uint64_t *starts,
+                      size_t ranges);
 
 /* The kernels of these names, on up to that many threads. */
 bool sort_is_sorted(const sort_job *job, const char *keys, size_t count, size_t threads);

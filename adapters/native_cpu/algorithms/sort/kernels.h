@@ -64,12 +64,16 @@ typedef struct {
                 const sort_tags *tags);
     /* Gives the positions of at most SORT_FEW keys, in their stable order. */
     void (*order_few)(const sort_ranking *ranking, const void *keys, size_t count, uint32_t *order);
+    /* The same for adjacent ranges, each sorted apart. `keys` are the first one's. None has more
+     * than SORT_FEW keys, and all together at most SORT_BATCH. */
+    void (*order_tiny)(const sort_ranking *ranking, const void *keys, const uint64_t *starts,
+                       size_t ranges, uint32_t *order);
     /* For tags that fill a word: finds the next run of several with one digit, from `*first` on.
      * Gives its length, or 0 if there is none. */
     size_t (*find_ties)(const sort_tags *tags, size_t *first);
 
     /* The rest is for keys that fill a word, and NULL on a path without vectors. */
-    void (*quicksort)(sort_span span);
+    void (*quicksort)(const sort_span *span);
     /* Gives a pivot with low <= pivot < high, or false if all keys are known to be equal. */
     bool (*choose_pivot)(sort_span *span, int64_t *pivot);
     /* Moves the keys up to the pivot before the others, and counts them. The span must have at
@@ -85,6 +89,7 @@ typedef struct {
 #define SORT_LEAST_PARTITION 512
 #define SORT_MAX_KINDS 32
 #define SORT_FEW 16
+#define SORT_BATCH 512
 
 /* For keys of that size, on the vector path in use. */
 const sort_kernels *sort_kernels_for(uint32_t key_size);

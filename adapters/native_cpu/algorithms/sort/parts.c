@@ -6,9 +6,7 @@
 
 #define MAX_SURVEY_PARTS 64
 #define RANGES_PER_THREAD 4
-#define STREAMS 8
-#define STREAM_RANGES 32
-#define TINY_RANGE 64 /* items, on average */
+#define LEAST_BATCHED 4 /* ranges */
 #define CHECKED_AT_ONCE ((size_t)1 << 14)
 
 typedef struct {
@@ -43,20 +41,38 @@ static void sort_if_short(range_job *job, size_t index, size_t thread)
         job->ranges.alone(job->ranges.data, starts[index], count, thread);
 }
 
-/* Tiny neighbours share vectors, so one could not be loaded until the other's store had landed.
- * Taken from STREAMS places in turn, their sorts overlap. */
+void sort_gather_tiny(const sort_job *job, sort_arrays to, sort_arrays from, const uint64_t *starts,
+                      size_t ranges)
+{
+    uint32_t order[SORT_BATCH];
+    job->kernels->order_tiny(&job->ranking, from.keys, starts, ranges, order);
+    sort_gather(&to, &from,
+                &(sort_tags){order, starts[ranges] - starts[0], sizeof *order,
+                             sort_bit_length(SORT_BATCH)});
+}
+
+/* How many of the first ranges make a batch. */
+static size_t count_tiny(const uint64_t *starts, size_t most)
+{
+    size_t ranges = 0;
+    while (ranges < most && starts[ranges + 1] - starts[ranges] <= SORT_FEW &&
+           starts[ranges + 1] - starts[0] <= SORT_BATCH)
+        ranges++;
+    return ranges;
+}
+
 static void sort_short_among(range_job *job, size_t index, size_t end, size_t thread)
 {
-    const uint64_t *starts = job->ranges.starts;
-    for (size_t length; (length = kit_smaller((end - index) / STREAMS, STREAM_RANGES));
-         index += length * STREAMS) {
-        if (starts[index + length * STREAMS] - starts[index] > length * STREAMS * TINY_RANGE) break;
-        for (size_t step = 0; step < length; step++)
-            for (size_t stream = 0; stream < STREAMS; stream++)
-                sort_if_short(job, index + stream * length + step, thread);
+    while (index < end) {
+        const uint64_t *starts = job->ranges.starts + index;
+        size_t tiny = count_tiny(starts, end - index);
+        if (tiny < LEAST_BATCHED) {
+            sort_if_short(job, index++, thread);
+            continue;
+        }
+        if (starts[tiny] > starts[0]) job->ranges.batch(job->ranges.data, starts, tiny);
+        index += tiny;
     }
-    for (; index < end; index++)
-        sort_if_short(job, index, thread);
 }
 
 static void sort_short_ranges(void *data, cpu_share *share)

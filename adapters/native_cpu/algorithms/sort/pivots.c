@@ -1,6 +1,7 @@
 /* Quicksort on several threads. They partition the longest spans together, until there is about one
  * for each. Then each goes its own way, and leaves the spans that it cuts off for any to take. */
 #include <pthread.h>
+#include <stdalign.h>
 #include <string.h>
 
 #include "job.h"
@@ -119,7 +120,7 @@ static void offer(team *crew, sort_span span)
     if (has_room)
         pthread_cond_signal(&crew->changed);
     else
-        crew->kernels->quicksort(span);
+        crew->kernels->quicksort(&span);
 }
 
 /* Makes the caller a cutter, unless no span is left or can come. */
@@ -151,7 +152,7 @@ static void sort_waiting_spans(void *data, __attribute__((unused)) size_t part)
             offer(crew,
                   sort_span_cut(&span, crew->key_size, pivot, kernels->partition(&span, pivot)));
         stop_cutting(crew);
-        kernels->quicksort(span);
+        kernels->quicksort(&span);
     }
 }
 
@@ -184,7 +185,17 @@ static void sort_alone(const void *data, size_t first, size_t count,
     /* A tally asks for the workers, so it is not for one of them to start. */
     if (count < SORT_ITEMS_PER_THREAD || sort_threads_for(job->count) > 1 ||
         !sort_by_tally(job, span))
-        job->kernels->quicksort(span);
+        job->kernels->quicksort(&span);
+}
+
+static void sort_batch(const void *data, const uint64_t *starts, size_t ranges)
+{
+    const sort_job *job = data;
+    alignas(SORT_LINE) char held[SORT_BATCH * sizeof(uint64_t)];
+    sort_arrays home = sort_arrays_at(job->arrays, starts[0]),
+                copy = {held, held, home.key_size, 0};
+    sort_copy(copy, home, starts[ranges] - starts[0], 1);
+    sort_gather_tiny(job, home, copy, starts, ranges);
 }
 
 static void sort_jointly(const void *data, size_t first, size_t count)
@@ -223,6 +234,7 @@ bool sort_without_scratch(const sort_job *job)
     if (!job->kernels->quicksort || job->ranking.key_size < sizeof(uint32_t) ||
         !sort_stability_is_moot(job))
         return false;
-    sort_each_range(job, (sort_ranges){job->offsets, job->segments, sort_alone, sort_jointly, job});
+    sort_each_range(
+        job, (sort_ranges){job->offsets, job->segments, sort_batch, sort_alone, sort_jointly, job});
     return true;
 }

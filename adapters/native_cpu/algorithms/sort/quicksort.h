@@ -148,13 +148,23 @@ SORT_INLINE bool choose_pivot(sort_span *span, int64_t *pivot)
     return true;
 }
 
-static void quicksort(sort_span span)
+static void cut_and_sort(sort_span span)
 {
     for (int64_t pivot; span.count > NETWORK_KEYS;) {
         if (!choose_pivot(&span, &pivot)) return;
-        quicksort(sort_span_cut(&span, sizeof(word), pivot, partition(&span, pivot)));
+        cut_and_sort(sort_span_cut(&span, sizeof(word), pivot, partition(&span, pivot)));
     }
     sort_by_network(&span);
+}
+
+/* A copy of a span that was just written would wait for all earlier stores, and so short sorts
+ * could not overlap. */
+static void quicksort(const sort_span *span)
+{
+    if (span->count > NETWORK_KEYS)
+        cut_and_sort(*span);
+    else
+        sort_by_network(span);
 }
 
 #endif

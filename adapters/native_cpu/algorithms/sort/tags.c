@@ -46,7 +46,8 @@ void sort_order_tags(const sort_tags *tags, uint32_t digit_bits, uint32_t *spare
     uint32_t low_bits = digit_bits / 2;
     if (kernels->quicksort) {
         uint64_t sign = (uint64_t)1 << (8 * tags->size - 1);
-        kernels->quicksort(sort_span_of(tags->words, tags->count, tags->size, sign, 0));
+        sort_span span = sort_span_of(tags->words, tags->count, tags->size, sign, 0);
+        kernels->quicksort(&span);
     } else if (tags->count <= INSERTED_TAGS) {
         insert_each(tags->words, tags->count);
     } else {

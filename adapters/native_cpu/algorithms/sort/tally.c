@@ -72,7 +72,7 @@ bool sort_by_tally(const sort_job *job, sort_span span)
     sort_span kinds = span;
     kinds.keys = (char *)all.keys;
     kinds.count = all.kinds;
-    job->kernels->quicksort(kinds);
+    job->kernels->quicksort(&kinds);
 
     size_t parts = (span.count - 1) / PART_KEYS + 1;
     cpu_workers_run(parts, SIZE_MAX, count_parts, &all);

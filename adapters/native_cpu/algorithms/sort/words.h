@@ -3,6 +3,7 @@
 #define CPU_SORT_WORDS_H
 
 #include "ranks.h"
+#include "tiny.h"
 
 #if CPU_VECTOR_BYTES >= 32
 #include "kinds.h"
@@ -12,6 +13,6 @@
 #define VECTOR_KERNELS .quicksort = NULL
 #endif
 
-#define SORT_KERNELS is_sorted, survey, tag, order_few, find_ties, VECTOR_KERNELS
+#define SORT_KERNELS is_sorted, survey, tag, order_few, order_tiny, find_ties, VECTOR_KERNELS
 
 #endif
