@@ -208,6 +208,7 @@ mc_status opencl_stream_launch(mc_stream *stream, mc_function *function, size_t 
     KIT_TRY(opencl_require_working(stream->context));
     opencl_launch *launch = malloc(sizeof *launch);
     if (!launch) return kit_fail_host_memory();
+    launch->is_one_group = groups == 1;
     mc_status status = start(stream, function, groups * group_size, group_size, args, launch);
     if (status == MC_OK) return opencl_flush(stream);
     free(launch);

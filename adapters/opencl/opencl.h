@@ -72,6 +72,7 @@ struct mc_context {
 typedef struct opencl_launch {
     cl_event event;
     uint64_t memory_version; /* of the list of allocations that it was given */
+    bool is_one_group;
     STAILQ_ENTRY(opencl_launch) link;
 } opencl_launch;
 
@@ -81,6 +82,7 @@ struct mc_stream {
     LIST_ENTRY(mc_stream) link;
     pthread_mutex_t lock;
     STAILQ_HEAD(, opencl_launch) launches; /* whose outcome has not been seen, oldest first */
+    bool may_poll;                         /* its creator has more than one CPU */
 };
 
 struct mc_module {
@@ -128,6 +130,9 @@ void opencl_watch_stream(mc_stream *stream);
 void opencl_forget_stream(mc_stream *stream);
 /* Takes over a queued launch, so that a later wait reports its failure. */
 void opencl_track_launch(mc_stream *stream, opencl_launch *launch);
+/* Watches launches of one group for a moment, since those often end sooner than a thread that
+ * sleeps in the driver is woken. A CPU device needs the caller's core for larger ones. */
+void opencl_poll_launches(mc_stream *stream);
 /* Waits for the launches that were given an older list of allocations, unless work has failed. */
 void opencl_await_launches(mc_context *context, uint64_t memory_version);
 /* These check a call that waits and one that queues. Each also reports a launch that has failed. */

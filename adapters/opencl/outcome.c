@@ -2,7 +2,13 @@
  * event has to tell. So each stream keeps its launches until their outcome has been seen. */
 #include "opencl.h"
 
+#include <sched.h>
 #include <stdlib.h>
+
+#include "clock.h"
+
+#define POLLING_NANOSECONDS 50000
+#define POLL_GAP_NANOSECONDS 2000 /* a query takes locks that the driver's threads need */
 
 static void drop_oldest_launch(mc_stream *stream)
 {
@@ -33,6 +39,8 @@ void opencl_watch_stream(mc_stream *stream)
     mc_context *context = stream->context;
     pthread_mutex_init(&stream->lock, NULL);
     STAILQ_INIT(&stream->launches);
+    cpu_set_t cpus;
+    stream->may_poll = sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) > 1;
     pthread_mutex_lock(&context->streams_lock);
     LIST_INSERT_HEAD(&context->streams, stream, link);
     pthread_mutex_unlock(&context->streams_lock);
@@ -55,6 +63,24 @@ void opencl_track_launch(mc_stream *stream, opencl_launch *launch)
     STAILQ_INSERT_TAIL(&stream->launches, launch, link);
     stream->context->launch_count++;
     pthread_mutex_unlock(&stream->lock);
+}
+
+static bool runs_one_group(mc_stream *stream)
+{
+    pthread_mutex_lock(&stream->lock);
+    const opencl_launch *oldest = collect_launches(stream);
+    bool answer = oldest && oldest->is_one_group;
+    pthread_mutex_unlock(&stream->lock);
+    return answer;
+}
+
+void opencl_poll_launches(mc_stream *stream)
+{
+    if (!stream->may_poll) return;
+    int64_t now = kit_nanoseconds(), end = now + POLLING_NANOSECONDS;
+    while (now < end && runs_one_group(stream))
+        for (int64_t next = now + POLL_GAP_NANOSECONDS; now < next;)
+            now = kit_nanoseconds();
 }
 
 /* Collects every stream's launches. Gives a reference to an unfinished one that was queued before

@@ -79,6 +79,7 @@ mc_status opencl_flush(mc_stream *stream)
 mc_status opencl_stream_sync(mc_stream *stream)
 {
     KIT_TRY(opencl_require_driver(stream->context));
+    opencl_poll_launches(stream);
     return opencl_check_wait(stream->context, clFinish(stream->queue), "clFinish");
 }
 
