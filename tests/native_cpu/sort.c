@@ -144,15 +144,15 @@ static void segments(void)
 }
 ON_EACH_PATH(segments, 3, 1, 2)
 
-/* These are not taken in their order. */
+/* Tiny segments are sorted in batches: first short ones between longer segments, then full ones. */
 static void tiny_segments(void)
 {
     uint64_t offsets[1004] = {0};
     for (size_t i = 1; i < COUNT(offsets); i++)
-        offsets[i] = offsets[i - 1] + i * i % 23;
+        offsets[i] = offsets[i - 1] + (i < 500 ? i * i % 23 : i % 17);
     for (mc_type type = MC_I8; type <= MC_F64; type++)
-        check_sort((sort_case){either_way(type, type / 2), UNIFORM, offsets[1003], type % 3 ? 0 : 4,
-                               offsets, .segments = 1003});
+        check_sort((sort_case){either_way(type, type / 2), type % 2 ? UNIFORM : EXTREMES,
+                               offsets[1003], type % 3 ? 0 : 4, offsets, .segments = 1003});
 }
 ON_EACH_PATH(tiny_segments, 1, 2, 1)
 
