@@ -32,6 +32,12 @@ tidy() {
 linters=$builds/linters
 run_ruff() { files '*.py' '*.pyi' | xargs -0 -r "$linters/bin/ruff" "$@" --no-cache; }
 
+# It takes longest by far, and uses the cores that the other linters leave idle.
+say "clang-tidy, beside the others"
+with_peers='tests/bench/algorithms/*.cpp'
+tidy "$dir" '*.c' '*.cpp' ":!$with_peers" &
+tidying=$!
+
 status=0
 say "clang-format"
 files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh' '*.cl' |
@@ -45,11 +51,9 @@ scripts/python-environment.sh python3 "$linters" ruff==0.17.8 mypy==2.5.0 || sta
 run_ruff check && run_ruff format --check || status=1
 "$linters/bin/mypy" --strict --cache-dir /dev/null bindings/python/mc_runtime || status=1
 
-say "clang-tidy"
-with_peers='tests/bench/algorithms/*.cpp'
-configure "$builds/peers" release -DBUILD_TESTING=ON -DMC_BENCH_PEERS=ON
-tidy "$builds/peers" "$with_peers" & # one of these takes as long as the others together
-tidy "$dir" '*.c' '*.cpp' ":!$with_peers" || status=1
-wait $! || status=1
+say "clang-tidy, on the benchmarks that have peers"
+configure "$builds/peers" release -DBUILD_TESTING=ON -DMC_BENCH_PEERS=ON &&
+  tidy "$builds/peers" "$with_peers" || status=1
+wait "$tidying" || status=1
 
 exit "$status"
