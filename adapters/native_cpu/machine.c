@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
-#include <time.h>
 #include <unistd.h>
 
 #ifdef __x86_64__
@@ -162,11 +161,4 @@ void cpu_machine_name(char *name, size_t capacity)
 #else
     snprintf(name, capacity, "64-bit Arm CPU");
 #endif
-}
-
-uint64_t cpu_machine_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }

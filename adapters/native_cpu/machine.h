@@ -15,7 +15,4 @@ uint64_t cpu_machine_free_bytes(void);
 /* How many CPUs' worth of time the process may use, rounded up; UINT64_MAX without a quota. */
 uint64_t cpu_machine_quota(void);
 
-/* From an arbitrary start; never goes back. */
-uint64_t cpu_machine_nanoseconds(void);
-
 #endif

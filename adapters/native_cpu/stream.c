@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
+#include "clock.h"
 #include "fault.h"
 #include "fork.h"
-#include "machine.h"
 #include "slots.h"
 
 struct mc_stream {
@@ -108,7 +108,7 @@ static uint64_t recorded_at(mc_marker *marker)
 mc_status cpu_marker_record(mc_marker *marker, mc_stream *stream)
 {
     KIT_TRY(cpu_stream_sync(stream));
-    uint64_t now = marker->timed ? cpu_machine_nanoseconds() : 0;
+    uint64_t now = marker->timed ? kit_nanoseconds() : 0;
     atomic_store_explicit(&marker->nanoseconds, now, memory_order_release);
     return MC_OK;
 }

@@ -14,7 +14,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "machine.h"
+#include "clock.h"
 #include "numbers.h"
 #include "processor.h"
 #include "threads.h"
@@ -70,13 +70,13 @@ static struct {
 static bool spin_while(beacon *watched, unsigned value)
 {
     if (cpu_threads_count() > cpus.count) return false;
-    uint64_t deadline = cpu_machine_nanoseconds() + SPIN_NANOSECONDS;
+    int64_t deadline = kit_nanoseconds() + SPIN_NANOSECONDS;
     do {
         for (int i = 0; i < 16; i++) {
             if (atomic_load(&watched->value) != value) return true;
             cpu_relax();
         }
-    } while (cpu_machine_nanoseconds() < deadline);
+    } while (kit_nanoseconds() < deadline);
     return false;
 }
 
@@ -105,8 +105,7 @@ static void join_lanes(cpu_share *share)
 /* Joining moves several cache lines between cores, which would slow a tiny job down. */
 static bool outlasts_a_moment(unsigned posted)
 {
-    for (uint64_t start = cpu_machine_nanoseconds();
-         cpu_machine_nanoseconds() - start < MOMENT_NANOSECONDS;)
+    for (int64_t start = kit_nanoseconds(); kit_nanoseconds() - start < MOMENT_NANOSECONDS;)
         cpu_relax();
     return atomic_load(&pool.posted.value) == posted;
 }

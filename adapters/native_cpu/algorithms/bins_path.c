@@ -222,12 +222,13 @@ static void place_vectors(const cpu_edge_tree *tree, const void *samples, size_t
 static void place_between(const cpu_edge_tree *tree, const void *samples, size_t n,
                           uint32_t *places)
 {
-    size_t size = kit_type_size(tree->type), left = n * size % sizeof(vector);
-    size_t whole = n * size - left;
-    place_vectors(tree, samples, whole / sizeof(vector), places);
-    if (!left) return;
-    vector rest = load_part((const char *)samples + whole, left, (vector){0});
-    place_vectors(tree, &rest, 1, places + whole / size);
+    size_t bytes = n * kit_type_size(tree->type), whole = bytes - bytes % sizeof(vector);
+    vector lanes[sizeof(cpu_block) / sizeof(vector)];
+    memcpy(lanes, samples, whole);
+    if (whole < bytes)
+        lanes[whole / sizeof *lanes] =
+            load_part((const char *)samples + whole, bytes - whole, (vector){0});
+    place_vectors(tree, lanes, kit_divide_up(bytes, sizeof *lanes), places);
 }
 
 #define DEFINE_COUNT(name, type) \

@@ -28,12 +28,15 @@ mc_status cpu_path_choose(void);
 /* Declares each path's object or function. `type` is one word. */
 #define CPU_DECLARE_PATHS(type, name) extern type name##_portable, name##_avx2, name##_avx512
 
-/* The address of the chosen path's. */
+/* The address of the chosen path's. With a branch at each use, the static analyser takes far
+ * longer. */
 #if defined(__x86_64__)
 #define CPU_CHOSEN(name) \
-    (cpu_chosen_path == CPU_AVX512 ? &name##_avx512 \
-     : cpu_chosen_path == CPU_AVX2 ? &name##_avx2 \
-                                   : &name##_portable)
+    ({ \
+        static __typeof__(name##_portable) *const paths[] = {&name##_portable, &name##_avx2, \
+                                                             &name##_avx512}; \
+        paths[cpu_chosen_path]; \
+    })
 #else
 #define CPU_CHOSEN(name) (&name##_portable)
 #endif
