@@ -10,16 +10,8 @@ typedef struct peering {
     const struct peering *next;
 } peering;
 
-/* The head is under kit_lock. Entries never change or leave, so the list is walked without it. */
-static const peering *peerings;
-
-static const peering *first_peering(void)
-{
-    kit_lock();
-    const peering *first = peerings;
-    kit_unlock();
-    return first;
-}
+/* A store, under kit_lock, publishes a new head. Entries never change or leave. */
+static _Atomic(const peering *) peerings;
 
 static mc_status enable_peer(mc_device *device, mc_device *peer)
 {
@@ -27,7 +19,7 @@ static mc_status enable_peer(mc_device *device, mc_device *peer)
     if (peer == device) return MC_OK;
     if (!kit_owns(peer))
         return kit_fail(MC_ERROR_UNSUPPORTED, "the devices belong to different adapters");
-    for (const peering *known = first_peering(); known; known = known->next)
+    for (const peering *known = peerings; known; known = known->next)
         if (known->user == device && known->owner == peer) return MC_OK;
 
     peering *added = malloc(sizeof *added);
@@ -51,7 +43,7 @@ mc_status kit_device_enable_peer(mc_device *device, mc_device *peer)
 
 mc_status kit_wait_for_memory_users(mc_device *device)
 {
-    for (const peering *known = first_peering(); known; known = known->next)
+    for (const peering *known = peerings; known; known = known->next)
         if (known->owner == device) KIT_TRY(kit_device_drain_where(known->user, NULL));
     return kit_device_drain_where(device, NULL);
 }

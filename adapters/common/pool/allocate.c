@@ -11,6 +11,7 @@
 #include "order.h"
 #include "place.h"
 #include "quarantine.h"
+#include "splice.h"
 
 /* Under the lock */
 
@@ -71,7 +72,8 @@ static mc_status serve(pool_request *request, mc_pool *pool, mc_queue *queue, si
 static pool_block block_from(const pool_request *request)
 {
     if (!request->slab) return (pool_block){.extent = request->extent};
-    return (pool_block){.slab = request->slab, .slot = slab_take(request->slab, &(uint32_t){1})};
+    return (pool_block){.slab = request->slab,
+                        .slot = slab_take(request->slab, &(uint32_t){1}, NULL)};
 }
 
 /* A graph may run at any time, on any stream, so it gets clean memory. */
@@ -213,7 +215,7 @@ ALWAYS_INLINE bool take_large_plainly(mc_pool *pool, mc_queue *queue, size_t siz
     pool_lane *lane = size <= pool->largest_block && (pool->ordered || !pool->waiting_bytes)
                           ? lane_for(pool, queue)
                           : NULL;
-    pool_extent *extent = lane ? extent_take_plainly(lane, kit_round_up(size, GRAIN)) : NULL;
+    pool_extent *extent = lane ? splice_take_plainly(pool, lane, kit_round_up(size, GRAIN)) : NULL;
     if (LIKELY(extent)) {
         block_lend_extent(pool, extent);
         *ptr = (void *)extent->start;

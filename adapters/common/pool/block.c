@@ -30,7 +30,8 @@ mc_status block_around(pool_depot *depot, const void *ptr, pool_block *block)
         *block = (pool_block){.extent = extent};
         return extent->use != EXTENT_UNUSED ? MC_OK : refuse_dead();
     }
-    *block = (pool_block){.slab = extent->slab, .slot = slab_slot(extent->slab, (uintptr_t)ptr)};
+    pool_slab *slab = extent->slab;
+    *block = (pool_block){.slab = slab, .slot = slab_slot(slab, slab->size_class, (uintptr_t)ptr)};
     return is_stamp(LOAD(block->slot->state)) ? MC_OK : refuse_dead();
 }
 
@@ -54,10 +55,22 @@ void *block_lend(const pool_block *block)
     return (void *)block_start(block);
 }
 
+/* No free without the lock touches a slot that is held, or is this thread's privilege. */
+static bool restamp_plainly(pool_slot *slot, uintptr_t stamp, uintptr_t replacement)
+{
+    pool_thread *self = this_thread;
+    thread_enter(self);
+    bool alone = stamp == HELD_STAMP || stamp == atomic_load(&self->privilege);
+    if (alone) STORE(slot->state, replacement);
+    thread_leave(self);
+    return alone;
+}
+
 /* Replaces a live slot's stamp, which it gives, against frees that take no lock. */
 static uintptr_t restamp(pool_slot *slot, uintptr_t replacement)
 {
     uintptr_t state = atomic_load(&slot->state);
+    if (is_stamp(state) && restamp_plainly(slot, state, replacement)) return state;
     while (is_stamp(state)) {
         thread_revoke(state);
         if (atomic_compare_exchange_strong(&slot->state, &state, replacement)) break;
@@ -70,7 +83,7 @@ mc_status block_take_back(const pool_block *block, bool *held)
     mc_pool *pool = block_pool(block);
     if (block->extent) {
         *held = block->extent->use == EXTENT_HELD;
-        block_take_back_extent(pool, block->extent);
+        block_take_back_extent(pool->depot, hash_link(&pool->depot->extents, block->extent->start));
         return MC_OK;
     }
     uintptr_t stamp = restamp(block->slot, 0);

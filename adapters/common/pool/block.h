@@ -17,13 +17,12 @@ static inline bool block_sight(pool_depot *depot, const void *ptr, pool_sighting
     if (UNLIKELY(!thread_has_record())) return false;
     pool_thread *self = this_thread;
     thread_enter(self);
-    pool_slab *slab = slab_guess(depot, (uintptr_t)ptr);
-    bool live = false;
-    if (LIKELY(slab)) {
-        const pool_slot *slot = slab_slot(slab, (uintptr_t)ptr);
-        *seen =
-            (pool_sighting){slab->pool, (void *)slot->address, slab_class_size[slab->size_class]};
-        live = (uintptr_t)ptr - slot->address < seen->size && is_stamp(LOAD(slot->state));
+    slot_guess guess;
+    bool live = slab_guess(depot, (uintptr_t)ptr, &guess);
+    if (LIKELY(live)) {
+        uintptr_t start = guess.slot->address;
+        *seen = (pool_sighting){guess.slab->pool, (void *)start, slab_class_size[guess.size_class]};
+        live = (uintptr_t)ptr - start < seen->size && is_stamp(LOAD(guess.slot->state));
     }
     thread_leave(self);
     return live;
@@ -61,11 +60,13 @@ static inline void block_lend_extent(mc_pool *pool, pool_extent *extent)
     pool_count_live(pool, 1, (int64_t)extent->size);
 }
 
-static inline void block_take_back_extent(mc_pool *pool, pool_extent *extent)
+/* `link` leads to it in the depot's table. */
+static inline void block_take_back_extent(pool_depot *depot, hash_entry **link)
 {
+    pool_extent *extent = (pool_extent *)*link;
+    hash_unlink(&depot->extents, link);
     extent->use = EXTENT_UNUSED;
-    hash_remove(&pool->depot->extents, &extent->entry);
-    pool_count_live(pool, -1, -(int64_t)extent->size);
+    pool_count_live(extent->region->pool, -1, -(int64_t)extent->size);
 }
 
 static inline pool_region *block_region(const pool_block *block)

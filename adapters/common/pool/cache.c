@@ -39,10 +39,16 @@ void cache_refill(pool_cache *cache, pool_slab *slab)
 {
     cache_bin *bin = &cache->bins[slab->size_class];
     cache->largest_class = kit_larger(cache->largest_class, slab->size_class);
-    uint32_t count = bin->room / 2;
-    bin->first = slab_take(slab, &count);
-    bin->room -= count;
-    cache->pool->lent_blocks += count;
+    const pool_lane *lane = slab->lane;
+    unsigned size_class = slab->size_class;
+    for (uint32_t wanted = bin->room / 2; wanted && slab;
+         slab = slab_first(lane, this_thread->shard, size_class)) {
+        uint32_t count = wanted;
+        bin->first = slab_take(slab, &count, bin->first);
+        bin->room -= count;
+        wanted -= count;
+        cache->pool->lent_blocks += count;
+    }
 }
 
 void cache_keep(pool_cache *cache, unsigned size_class, pool_slot *slot)

@@ -81,7 +81,7 @@ void cache_drop_all(pool_thread *self);
 /* This thread's cache, open and seated. NULL if it cannot have one. */
 pool_cache *cache_open(mc_pool *pool, mc_queue *queue);
 
-/* Fills an empty bin from a slab that has free slots. */
+/* Fills an empty bin by half, from a slab that has free slots and then from others in its lane. */
 void cache_refill(pool_cache *cache, pool_slab *slab);
 
 /* Takes a dead slot, making room for it if need be. */

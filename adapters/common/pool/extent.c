@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "splice.h"
+
 enum { BATCH_EXTENTS = 64 };
 
 /* Records stay extents until their pool ends, so a stale pointer to one can be checked. */
@@ -9,14 +11,6 @@ struct extent_batch {
     extent_batch *next;
     pool_extent extents[BATCH_EXTENTS];
 };
-
-static inline void recycle(mc_pool *pool, pool_extent *record, bool real)
-{
-    record->region = NULL;
-    record->next_waiting = pool->spare_extents;
-    pool->spare_extents = either(real, record, pool->spare_extents);
-    pool->spare_count += real;
-}
 
 mc_status extent_restock(mc_pool *pool)
 {
@@ -36,26 +30,6 @@ void extent_free_records(mc_pool *pool)
         pool->extent_batches = batch->next;
         free(batch);
     }
-}
-
-static inline pool_extent *insert_after(pool_extent *before, uintptr_t start, size_t size)
-{
-    mc_pool *pool = before->region->pool;
-    pool_extent *extent = pool->spare_extents;
-    pool->spare_extents = extent->next_waiting;
-    pool->spare_count--;
-
-    extent->start = start;
-    extent->size = size;
-    extent->lane = NULL;
-    extent->region = before->region;
-    extent->arena = before->arena;
-    extent->use = EXTENT_UNUSED;
-    extent->before = before;
-    extent->after = before->after;
-    before->after->before = extent;
-    before->after = extent;
-    return extent;
 }
 
 static inline void unlink_record(pool_extent *extent)
@@ -97,13 +71,6 @@ void extent_discard(pool_extent *extent)
     unlink_record(extent);
 }
 
-static inline pool_extent *split(pool_extent *extent, size_t size)
-{
-    pool_extent *rest = insert_after(extent, extent->start + size, extent->size - size);
-    extent->size = size;
-    return rest;
-}
-
 pool_extent *extent_split(pool_extent *extent, size_t size)
 {
     return split(extent, size);
@@ -113,23 +80,6 @@ void extent_absorb_next(pool_extent *extent)
 {
     extent->size += extent->after->size;
     unlink_record(extent->after);
-}
-
-/* Like extent_release, it reads all that it can before it writes: a load that follows a store to
- * some record may have to wait for it. */
-static inline pool_extent *cut_front(fit_index *index, pool_extent *extent, size_t size)
-{
-    pool_lane *lane = extent->lane;
-    size_t rest_size = extent->size - size;
-    unsigned bin = fit_bin_before(rest_size, extent->after);
-    fit_remove(index, extent);
-    extent->lane = NULL;
-    if (UNLIKELY(!rest_size)) return extent;
-    pool_extent *rest = split(extent, size);
-    rest->lane = lane;
-    rest->epoch = extent->epoch;
-    fit_add(index, rest, bin);
-    return extent;
 }
 
 pool_extent *extent_cut(pool_extent *extent, uintptr_t start, size_t size)
@@ -144,37 +94,7 @@ pool_extent *extent_cut(pool_extent *extent, uintptr_t start, size_t size)
     return cut_front(index, extent, size);
 }
 
-/* Joins an extent with its neighbours that are free in this very lane. */
-static inline void release_beside_own(pool_extent *extent, pool_lane *lane)
-{
-    mc_pool *pool = lane->pool;
-    fit_index *index = &lane->extents[extent->arena];
-    pool_extent *left = extent->before, *right = extent->after;
-    bool left_is_free = left->lane == lane, right_is_free = right->lane == lane;
-    const pool_extent *first = either(left_is_free, left, extent);
-    const pool_extent *last = either(right_is_free, right, extent);
-    pool_extent *before = first->before, *after = last->after;
-    uintptr_t start = first->start;
-    size_t size = extent_end(last) - start;
-    unsigned bin = fit_bin_before(size, after);
-    left = either(left_is_free, left, &pool->nobody[0]);
-    right = either(right_is_free, right, &pool->nobody[1]);
-
-    fit_remove(index, left);
-    fit_remove(index, right);
-    fit_add(index, extent, bin);
-    recycle(pool, left, left_is_free);
-    recycle(pool, right, right_is_free);
-    extent->start = start;
-    extent->size = size;
-    extent->lane = lane;
-    extent->before = before;
-    extent->after = after;
-    before->after = after->before = extent;
-}
-
-/* Clean extents and the lane's own may alternate. */
-OUT_OF_LINE static pool_extent *absorb_all_neighbours(pool_extent *extent, const pool_lane *lane)
+pool_extent *extent_absorb_all_neighbours(pool_extent *extent, pool_lane *lane)
 {
     delist(extent);
     while (extent_is_free_for(extent->after, lane)) {
@@ -186,35 +106,13 @@ OUT_OF_LINE static pool_extent *absorb_all_neighbours(pool_extent *extent, const
         delist(extent);
         extent_absorb_next(extent);
     }
+    enlist(extent, lane, lane_stamp(lane));
     return extent;
 }
 
 pool_extent *extent_release(pool_extent *extent, pool_lane *lane)
 {
-    if (extent->region->home) lane = extent->region->home;
-    extent->use = EXTENT_UNUSED;
-    extent->epoch = lane_stamp(lane);
-    release_beside_own(extent, lane);
-    const pool_lane *clean = &lane->pool->clean;
-    if (lane->queue && UNLIKELY((extent->before->lane == clean) | (extent->after->lane == clean))) {
-        extent = absorb_all_neighbours(extent, lane);
-        enlist(extent, lane, lane_stamp(lane));
-    }
-    return extent;
-}
-
-pool_extent *extent_take_plainly(pool_lane *lane, size_t size)
-{
-    pool_extent *extent = fit_find(&lane->extents[ARENA_LARGE], size);
-    if (UNLIKELY(!extent || !lane->pool->spare_count ||
-                 extent->start + size > extent->region->solid_end))
-        return NULL;
-    bool may_be_spared =
-        extent_fills_region(extent) & ((extent->size > SPARING_FACTOR * size) | !lane->pool->roomy);
-    bool needs_anchor = lane->pool->anchored && !extent->region->home;
-    return UNLIKELY(may_be_spared || needs_anchor)
-               ? NULL
-               : cut_front(&lane->extents[ARENA_LARGE], extent, size);
+    return splice_release(extent, extent->region->home ? extent->region->home : lane);
 }
 
 pool_extent *extent_move(pool_extent *extent, pool_lane *lane)

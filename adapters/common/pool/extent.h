@@ -29,10 +29,6 @@ void extent_discard(pool_extent *extent);
 /* Takes the given part out of a free extent. The rest stays free as it was. */
 pool_extent *extent_cut(pool_extent *extent, uintptr_t start, size_t size);
 
-/* The usual case of a large request, and no more: cuts the best fit in the lane itself, or gives
- * NULL where there is anything to map, anchor or weigh up. */
-pool_extent *extent_take_plainly(pool_lane *lane, size_t size);
-
 /* Splits a used extent after `size` bytes, and gives the unused rest. */
 pool_extent *extent_split(pool_extent *extent, size_t size);
 
@@ -43,7 +39,11 @@ void extent_absorb_next(pool_extent *extent);
  * lane may use. Gives the whole. */
 pool_extent *extent_release(pool_extent *extent, pool_lane *lane);
 
-/* The same for one that is free already. */
+/* Joins a free extent with all the clean ones and the lane's own, which may alternate, around it.
+ */
+pool_extent *extent_absorb_all_neighbours(pool_extent *extent, pool_lane *lane);
+
+/* As extent_release, for one that is free already. */
 pool_extent *extent_move(pool_extent *extent, pool_lane *lane);
 
 static inline uintptr_t extent_end(const pool_extent *extent)

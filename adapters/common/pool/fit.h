@@ -55,14 +55,25 @@ static inline void fit_remove(fit_index *index, const pool_extent *extent)
     next->previous = previous;
 }
 
+/* A bit for each of the 64 bins from `bin` on that is in use. */
+static inline uint64_t fit_window(const fit_index *index, size_t bin)
+{
+    const uint64_t *words = &index->occupied[bin / 64];
+    return (uint64_t)(((__uint128_t)words[1] << 64 | words[0]) >> bin % 64);
+}
+
+static inline pool_extent *fit_first_in(const fit_index *index, size_t bin, uint64_t window)
+{
+    return fit_extent(index->bins[bin + (unsigned)__builtin_ctzll(window)].next);
+}
+
 /* The first extent of the first bin in use from `bin` on. */
-static inline pool_extent *fit_first_from(const fit_index *index, unsigned bin)
+static inline pool_extent *fit_first_from(const fit_index *index, size_t bin)
 {
 #pragma GCC unroll 1
     for (; bin < FIT_BINS; bin += 64) {
-        const uint64_t *words = &index->occupied[bin / 64];
-        uint64_t ahead = words[0] >> bin % 64 | words[1] << 1 << (63 - bin % 64);
-        if (LIKELY(ahead)) return fit_extent(index->bins[bin + __builtin_ctzll(ahead)].next);
+        uint64_t window = fit_window(index, bin);
+        if (LIKELY(window)) return fit_first_in(index, bin, window);
     }
     return NULL;
 }
@@ -76,11 +87,16 @@ static inline pool_extent *fit_next(const fit_index *index, const pool_extent *e
 /* One of the smallest extents with at least `size` bytes. It may overlook one that barely fits. */
 static inline pool_extent *fit_find(const fit_index *index, size_t size)
 {
-    unsigned bin = fit_bin(size);
-    pool_extent *extent = fit_first_from(index, bin), *above = fit_first_from(index, bin + 1);
-    if (!extent) return NULL;
-    extent =
-        either((extent->size < size) & (extent->in_bin.next == &index->bins[bin]), above, extent);
+    size_t bin = fit_bin(size);
+    uint64_t window = fit_window(index, bin), later = window & (window - 1);
+    pool_extent *extent;
+    if (LIKELY(later)) {
+        extent = fit_first_in(index, bin, window);
+        bool lone_and_short = (extent->size < size) & (extent->in_bin.next == &index->bins[bin]);
+        extent = either(lone_and_short, fit_first_in(index, bin, later), extent);
+    } else {
+        extent = fit_first_from(index, bin);
+    }
     for (unsigned probes = 1; extent && UNLIKELY(extent->size < size); probes++)
         extent = probes < FIT_PROBES || extent->bin == FIT_LAST_BIN
                      ? fit_next(index, extent)

@@ -6,6 +6,7 @@
 #include "marks.h"
 #include "memory/peers.h"
 #include "order.h"
+#include "splice.h"
 
 mc_status pool_refuse_other_pool(void)
 {
@@ -41,11 +42,17 @@ OUT_OF_LINE static mc_status free_any_block(pool_depot *depot, const mc_pool *on
 ALWAYS_INLINE mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_queue *queue,
                                     uint64_t capture, void *ptr)
 {
-    pool_extent *extent = hash_find(&depot->extents, (uintptr_t)ptr);
+    hash_entry **link = hash_link(&depot->extents, (uintptr_t)ptr);
+    pool_extent *extent = (pool_extent *)*link;
     if (UNLIKELY(!extent || extent->use != EXTENT_LIVE || only || capture))
         return free_any_block(depot, only, queue, capture, ptr);
-    block_take_back_extent(extent->region->pool, extent);
-    order_release_extent(extent, queue);
+    mc_pool *pool = extent->region->pool;
+    block_take_back_extent(depot, link);
+    pool_lane *lane = pool->synchronous || pool->ordered ? lane_for(pool, queue) : NULL;
+    if (LIKELY(lane && (!pool->anchored || extent->region->home == lane)))
+        splice_release(extent, lane);
+    else
+        order_release(&(pool_block){.extent = extent}, queue);
     return MC_OK;
 }
 
@@ -59,13 +66,14 @@ static inline bool kill_slot(const pool_thread *self, pool_slot *slot, bool may_
            atomic_compare_exchange_strong(&slot->state, &state, 0);
 }
 
-static inline bool give_to(pool_cache *cache, const pool_thread *self, pool_slab *slab,
+static inline bool give_to(pool_cache *cache, const pool_thread *self, const slot_guess *guess,
                            uintptr_t address, bool may_contend)
 {
-    pool_slot *slot = slab_slot(slab, address);
-    cache_bin *bin = &cache->bins[slab->size_class];
-    if (UNLIKELY(LOAD(slab->family) != cache->family) || UNLIKELY(slot->address != address) ||
-        UNLIKELY(!bin->room) || UNLIKELY(!kill_slot(self, slot, may_contend)))
+    pool_slot *slot = guess->slot;
+    cache_bin *bin = &cache->bins[guess->size_class];
+    if (UNLIKELY(LOAD(guess->slab->family) != cache->family) ||
+        UNLIKELY(slot->address != address) || UNLIKELY(!bin->room) ||
+        UNLIKELY(!kill_slot(self, slot, may_contend)))
         return false;
     cache_push(cache, bin, slot);
     return true;
@@ -80,8 +88,9 @@ static inline bool give_to_current_cache(pool_depot *depot, const mc_pool *only,
     thread_enter(self);
     bool serves = LIKELY(cache_is_open_for(cache, cache_quick_key(depot, queue))) &&
                   (!only || LIKELY(cache->pool == only));
-    pool_slab *slab = serves ? slab_guess(depot, address) : NULL;
-    bool given = LIKELY(slab) && give_to(cache, self, slab, address, false);
+    slot_guess guess;
+    bool given = serves && slab_guess(depot, address, &guess) &&
+                 give_to(cache, self, &guess, address, false);
     thread_leave(self);
     return given;
 }
@@ -92,10 +101,11 @@ OUT_OF_LINE static bool give_to_any_cache(pool_depot *depot, const mc_pool *only
     pool_thread *self = this_thread;
     if (!thread_has_record()) return false;
     thread_enter(self);
-    pool_slab *slab = slab_guess(depot, address);
-    pool_cache *cache =
-        slab && (!only || slab->pool == only) ? cache_switch(self, slab->pool, queue) : NULL;
-    bool given = cache && give_to(cache, self, slab, address, true);
+    slot_guess guess;
+    const mc_pool *pool = slab_guess(depot, address, &guess) ? guess.slab->pool : NULL;
+    bool cached = pool && (!only || pool == only) && (!queue || pool->ordered || pool->synchronous);
+    pool_cache *cache = cached ? cache_switch(self, pool, queue) : NULL;
+    bool given = cache && give_to(cache, self, &guess, address, true);
     thread_leave(self);
     if (LOAD(self->privilege) == NO_STAMP && ++self->swaps % SWAPS_PER_STAMP == 0)
         thread_renew_stamp();
@@ -108,7 +118,8 @@ ALWAYS_INLINE mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc
     if (!ptr) return MC_OK;
     KIT_TRY(kit_queue_before_free(queue));
     uint64_t capture = queue ? kit_queue_capture_id(queue) : 0;
-    bool may_be_slot = LOAD(*slab_map_entry(depot, (uintptr_t)ptr)) != NULL;
+    bool may_be_slot =
+        slabs_surround(depot, (uintptr_t)ptr) && LOAD(*slab_map_entry(depot, (uintptr_t)ptr)) != 0;
     if (may_be_slot && !capture && give_to_any_cache(depot, only, queue, (uintptr_t)ptr))
         return MC_OK;
     return UNDER_LOCK(depot, free_locked(depot, only, queue, capture, ptr));

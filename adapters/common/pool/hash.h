@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { HASH_FIRST_BITS = 6 };
+enum { HASH_FIRST_BITS = 6, HASH_BUCKETS_PER_ENTRY = 8 };
 
 typedef struct hash_entry {
     uintptr_t key;
@@ -16,8 +16,8 @@ typedef struct hash_entry {
 
 typedef struct {
     hash_entry **buckets;
-    unsigned bits;
-    size_t count;
+    unsigned shift; /* 64 less the bits of a bucket's number */
+    size_t count, crowded_count;
     hash_entry *first_buckets[1 << HASH_FIRST_BITS];
 } hash_table;
 
@@ -30,22 +30,27 @@ void hash_sweep(hash_table *table, bool (*discard)(hash_entry *entry));
 
 static inline hash_entry **hash_bucket(const hash_table *table, uintptr_t key)
 {
-    return &table->buckets[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - table->bits)];
+    return &table->buckets[key * UINT64_C(0x9E3779B97F4A7C15) >> table->shift];
 }
 
-/* The entry with `key`, or NULL. */
+/* The link to the entry with `key`, which holds NULL if there is none. */
+static inline hash_entry **hash_link(const hash_table *table, uintptr_t key)
+{
+    hash_entry **link = hash_bucket(table, key);
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    return link;
+}
+
 static inline void *hash_find(const hash_table *table, uintptr_t key)
 {
-    hash_entry *entry = *hash_bucket(table, key);
-    while (entry && entry->key != key)
-        entry = entry->next;
-    return entry;
+    return *hash_link(table, key);
 }
 
 /* Tables stay sparse, since each collision costs a mispredicted branch. */
 static inline bool hash_is_crowded(const hash_table *table)
 {
-    return table->count >> (table->bits - 3) != 0;
+    return table->count >= table->crowded_count;
 }
 
 static inline void hash_add(hash_table *table, hash_entry *entry)
@@ -57,13 +62,18 @@ static inline void hash_add(hash_table *table, hash_entry *entry)
     table->count++;
 }
 
+static inline void hash_unlink(hash_table *table, hash_entry **link)
+{
+    *link = (*link)->next;
+    table->count--;
+}
+
 static inline void hash_remove(hash_table *table, const hash_entry *entry)
 {
     hash_entry **link = hash_bucket(table, entry->key);
     while (*link != entry)
         link = &(*link)->next;
-    *link = entry->next;
-    table->count--;
+    hash_unlink(table, link);
 }
 
 #endif

@@ -23,7 +23,8 @@ struct pool_hold {
     uint64_t freed_on;    /* a spare's queue, by serial */
     LIST_HEAD(, pool_claim) claims;
     LIST_ENTRY(pool_hold) in_spares;
-    pool_claim last_claim; /* for the freeing queue, so that a free needs no memory */
+    pool_claim first_claim; /* most holds need no other */
+    pool_claim last_claim;  /* for the freeing queue, so that a free needs no memory */
 };
 
 typedef struct pool_graph {
@@ -43,10 +44,8 @@ static pool_hold *find_hold(pool_depot *depot, const pool_block *block)
 
 static pool_hold *create_hold(const pool_block *block)
 {
-    pool_hold *hold = calloc(1, sizeof *hold);
-    if (!hold) return NULL;
-    hold->entry.key = block_start(block);
-    hold->block = *block;
+    pool_hold *hold = malloc(sizeof *hold);
+    if (hold) *hold = (pool_hold){.entry.key = block_start(block), .block = *block};
     return hold;
 }
 
@@ -66,6 +65,11 @@ static bool has_claim(const pool_hold *hold, const void *owner)
     return claim != NULL;
 }
 
+static pool_claim *new_claim(pool_hold *hold)
+{
+    return hold->first_claim.hold ? malloc(sizeof(pool_claim)) : &hold->first_claim;
+}
+
 static pool_claim *add_claim(pool_hold *hold, pool_claim *claim, const void *owner, bool of_queue)
 {
     if (!claim) return NULL;
@@ -79,7 +83,7 @@ static void end_claim(pool_claim *claim)
 {
     pool_hold *hold = claim->hold;
     LIST_REMOVE(claim, in_hold);
-    if (claim != &hold->last_claim) free(claim);
+    if (claim != &hold->first_claim && claim != &hold->last_claim) free(claim);
     release_if_unclaimed(hold);
 }
 
@@ -88,8 +92,7 @@ static void end_claim(pool_claim *claim)
 static mc_status claim_for_queue(pool_hold *hold, mc_queue *queue, bool is_last)
 {
     if (has_claim(hold, queue)) return MC_OK;
-    pool_claim *claim =
-        add_claim(hold, is_last ? &hold->last_claim : malloc(sizeof *claim), queue, true);
+    pool_claim *claim = add_claim(hold, is_last ? &hold->last_claim : new_claim(hold), queue, true);
     if (!claim) return kit_fail_host_memory();
     TAILQ_INSERT_TAIL(&queue->timeline.uses, claim, in_owner);
     return MC_OK;
@@ -157,7 +160,7 @@ static mc_status claim_for_graph(pool_hold *hold, mc_queue *queue, uint64_t capt
     pool_graph *graph;
     KIT_TRY(graph_for(queue, capture, &graph));
     if (has_claim(hold, graph)) return MC_OK;
-    pool_claim *claim = add_claim(hold, malloc(sizeof *claim), graph, false);
+    pool_claim *claim = add_claim(hold, new_claim(hold), graph, false);
     if (!claim) return kit_fail_host_memory();
     TAILQ_INSERT_TAIL(&graph->claims, claim, in_owner);
     return MC_OK;

@@ -29,17 +29,6 @@ void order_anchor(pool_region *region, pool_lane *home);
 /* Gives back a dead block, which the work so far on `queue` may use. NULL is no queue. */
 void order_release(const pool_block *block, mc_queue *queue);
 
-/* The same, quicker in the usual cases. */
-static inline void order_release_extent(pool_extent *extent, mc_queue *queue)
-{
-    mc_pool *pool = extent->region->pool;
-    pool_lane *lane = pool->synchronous || pool->ordered ? lane_for(pool, queue) : NULL;
-    if (LIKELY(lane && (!pool->anchored || extent->region->home == lane)))
-        extent_release(extent, lane);
-    else
-        order_release(&(pool_block){.extent = extent}, queue);
-}
-
 /* Makes clean what the queue is known to have finished with: in this pool's lane, or with NULL in
  * every pool's. */
 void order_settle(mc_queue *queue, mc_pool *pool);

@@ -8,7 +8,7 @@
 enum { MOST_RETIRED = 256 };
 
 uint8_t slab_class_by_grains[LARGEST_SLOT / GRAIN];
-uint32_t slab_class_size[CLASS_COUNT];
+uint32_t slab_class_size[CLASS_COUNT], slab_class_reciprocal[CLASS_COUNT];
 
 static uint32_t slot_count(size_t slot_size)
 {
@@ -24,6 +24,7 @@ void slab_plan_classes(void)
         uint32_t size = kit_round_up(grains, step) * GRAIN;
         if (size <= LARGEST_PACKED) size = SLAB_BYTES / slot_count(size) / GRAIN * GRAIN;
         slab_class_size[size_class] = size;
+        slab_class_reciprocal[size_class] = size <= LARGEST_PACKED ? UINT32_MAX / size + 1 : 0;
         for (; grains <= size / GRAIN; grains++)
             slab_class_by_grains[grains - 1] = size_class;
     }
@@ -63,16 +64,25 @@ static bool covers(const pool_extent *extent, uintptr_t address)
     return extent && extent->use == EXTENT_SLAB && address - extent->start < extent->size;
 }
 
+static uintptr_t map_value(const pool_slab *slab)
+{
+    _Static_assert((int)CLASS_COUNT <= SLAB_RECORD_ALIGNMENT, "a class fits below the address");
+    return (uintptr_t)slab + slab->size_class;
+}
+
 pool_slab *slab_at(pool_depot *depot, uintptr_t address)
 {
-    pool_slab *guess = slab_guess(depot, address);
-    if (guess && covers(guess->extent, address)) return guess;
+    slot_guess guess;
+    if (slab_guess(depot, address, &guess) &&
+        ((address && guess.slot->address == address) || covers(guess.slab->extent, address)))
+        return guess.slab;
     const pool_extent *extent = hash_find(&depot->extents, address);
     if (!extent) extent = hash_find(&depot->extents, address & -(uintptr_t)SLAB_BYTES);
     if (!covers(extent, address)) return NULL;
-    if (slab_slot(extent->slab, address)->address == address)
-        atomic_store(slab_map_entry(depot, address), extent->slab);
-    return extent->slab;
+    pool_slab *slab = extent->slab;
+    if (slab_slot(slab, slab->size_class, address)->address == address)
+        atomic_store(slab_map_entry(depot, address), map_value(slab));
+    return slab;
 }
 
 /* The entries that its slots start in. */
@@ -81,18 +91,31 @@ static unsigned map_entry_count(const pool_slab *slab)
     return slab_is_packed(slab->size_class) ? SLAB_BYTES / LARGEST_PACKED : 1;
 }
 
-static _Atomic(pool_slab *) *map_entry(const pool_slab *slab, size_t index)
+static _Atomic uintptr_t *map_entry(const pool_slab *slab, size_t index)
 {
     return slab_map_entry(slab->pool->depot, slab->extent->start + index * LARGEST_PACKED);
+}
+
+static void surround(pool_depot *depot, const pool_extent *extent)
+{
+    if (slabs_surround(depot, extent->start) && slabs_surround(depot, extent_end(extent) - 1))
+        return;
+    uintptr_t length = LOAD(depot->slabs_length),
+              start = length ? LOAD(depot->slabs_start) : extent->start;
+    uintptr_t end = kit_larger(start + length, extent_end(extent));
+    start = kit_smaller(start, extent->start);
+    STORE(depot->slabs_length, end - start);
+    STORE(depot->slabs_start, start);
 }
 
 pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane)
 {
     uint32_t size = slab_class_size[size_class], count = slot_count(size);
-    pool_slab *slab = malloc(sizeof *slab + (count + 1) * sizeof(pool_slot));
+    size_t bytes = sizeof(pool_slab) + (count + 1) * sizeof(pool_slot);
+    pool_slab *slab =
+        aligned_alloc(SLAB_RECORD_ALIGNMENT, kit_round_up(bytes, SLAB_RECORD_ALIGNMENT));
     if (!slab) return NULL;
     *slab = (pool_slab){.family = family_of(extent->region),
-                        .reciprocal = count > 1 ? UINT32_MAX / size + 1 : 0,
                         .size_class = size_class,
                         .pool = lane->pool,
                         .extent = extent,
@@ -105,23 +128,24 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
         atomic_init(&slab->slots[i].state, i + 1 < count ? (uintptr_t)&slab->slots[i + 1] : 0);
     }
     lane->pool->slab_bytes += extent->size;
+    surround(lane->pool->depot, extent);
     extent->use = EXTENT_SLAB;
     extent->slab = slab;
     hash_add(&lane->pool->depot->extents, &extent->entry);
     enlist(slab, lane);
     for (unsigned i = 0; i < map_entry_count(slab); i++)
-        atomic_store_explicit(map_entry(slab, i), slab, memory_order_release);
+        atomic_store_explicit(map_entry(slab, i), map_value(slab), memory_order_release);
     return slab;
 }
 
-pool_slot *slab_take(pool_slab *slab, uint32_t *count)
+pool_slot *slab_take(pool_slab *slab, uint32_t *count, pool_slot *rest)
 {
     *count = kit_smaller(*count, slab->free_count);
     pool_slot *first = slab->free_slots, *last = first;
     for (uint32_t i = 1; i < *count; i++)
         last = slot_next(last);
     slab->free_slots = slot_next(last);
-    slot_prepend(last, NULL);
+    slot_prepend(last, rest);
     slab->free_count -= *count;
     if (!slab->free_count) delist(slab);
     return first;
@@ -144,7 +168,7 @@ static void retire(pool_slab *slab)
 {
     pool_depot *depot = slab->pool->depot;
     for (unsigned i = 0; i < map_entry_count(slab); i++)
-        if (LOAD(*map_entry(slab, i)) == slab) atomic_store(map_entry(slab, i), NULL);
+        if (LOAD(*map_entry(slab, i)) == map_value(slab)) atomic_store(map_entry(slab, i), 0);
     slab->pool->slab_bytes -= slab->extent->size;
     hash_remove(&depot->extents, &slab->extent->entry);
     extent_release(slab->extent, slab->lane);

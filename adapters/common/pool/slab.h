@@ -8,14 +8,16 @@
 /* Constant after slab_plan_classes. */
 extern uint8_t slab_class_by_grains[LARGEST_SLOT / GRAIN];
 extern uint32_t slab_class_size[CLASS_COUNT];
+extern uint32_t slab_class_reciprocal[CLASS_COUNT]; /* 2^32 / size, rounded up; 0 if not packed */
 
 void slab_plan_classes(void);
 
 /* Turns an unused extent into a slab, free in `lane`. NULL if the host is out of memory. */
 pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane);
 
-/* Takes up to `*count` slots, at least one, as a list, and says how many. */
-pool_slot *slab_take(pool_slab *slab, uint32_t *count);
+/* Takes up to `*count` slots, at least one, and says how many. Gives them as a list before `rest`.
+ */
+pool_slot *slab_take(pool_slab *slab, uint32_t *count, pool_slot *rest);
 
 /* Gives back a slot that `lane` may use. A slab with no slot out becomes a free extent. */
 void slab_put(pool_slab *slab, pool_slot *slot, pool_lane *lane);
@@ -61,27 +63,52 @@ static inline unsigned slab_class_for(size_t size, size_t alignment)
 }
 
 /* The map is only a guess, for frees that take no lock: far addresses share an entry, and the slab
- * that was looked up last has it. Its step is such that no two slabs start within one. */
-static inline _Atomic(pool_slab *) *slab_map_entry(pool_depot *depot, uintptr_t address)
+ * that was looked up last has it. Its step is such that no two slabs start within one.
+ *
+ * An entry is the address of the slab's record plus its size class. Among many blocks every load
+ * misses the processor's cache, and this way the slot's need not wait for the record's. */
+enum { SLAB_RECORD_ALIGNMENT = 128 };
+
+static inline _Atomic uintptr_t *slab_map_entry(pool_depot *depot, uintptr_t address)
 {
     return &depot->slab_map[address / LARGEST_PACKED % SLAB_MAP_SIZE];
 }
 
-/* For a thread that is busy, or holds the lock. The load makes the slab's record visible. */
-static inline pool_slab *slab_guess(pool_depot *depot, uintptr_t address)
+/* Spares the frees of large blocks a look at a cold part of the map. It may be wrong for a moment.
+ */
+static inline bool slabs_surround(pool_depot *depot, uintptr_t address)
 {
-    return atomic_load(slab_map_entry(depot, address));
+    return address - LOAD(depot->slabs_start) < LOAD(depot->slabs_length);
+}
+
+/* In bounds for any address; the slot's own address tells whether it is the right one. */
+static inline pool_slot *slab_slot(pool_slab *slab, size_t size_class, uintptr_t address)
+{
+    uint64_t offset = address % SLAB_BYTES & -(uintptr_t)GRAIN;
+    return &slab->slots[offset * slab_class_reciprocal[size_class] >> 32];
+}
+
+typedef struct {
+    pool_slab *slab;
+    pool_slot *slot;
+    size_t size_class;
+} slot_guess;
+
+/* For a thread that is busy, or holds the lock. The load makes the slab's record visible. */
+static inline bool slab_guess(pool_depot *depot, uintptr_t address, slot_guess *guess)
+{
+    if (UNLIKELY(!slabs_surround(depot, address))) return false;
+    uintptr_t entry = atomic_load(slab_map_entry(depot, address));
+    if (UNLIKELY(!entry)) return false;
+    guess->size_class = entry % SLAB_RECORD_ALIGNMENT;
+    guess->slab = (pool_slab *)(entry - guess->size_class);
+    guess->slot = slab_slot(guess->slab, guess->size_class, address);
+    return true;
 }
 
 /* Under the lock: the slab with a slot that starts at `address`. For other addresses, perhaps the
  * slab around it, or NULL. */
 pool_slab *slab_at(pool_depot *depot, uintptr_t address);
-
-/* In bounds for any address; the slot's own address tells whether it is the right one. */
-static inline pool_slot *slab_slot(pool_slab *slab, uintptr_t address)
-{
-    return &slab->slots[(address % SLAB_BYTES & -(uintptr_t)GRAIN) * slab->reciprocal >> 32];
-}
 
 static inline pool_slot *slot_next(const pool_slot *slot)
 {

@@ -25,7 +25,8 @@ mc_status timeline_wait(mc_queue *queue)
 /* One failure may be a passing one. A device that fails twice runs no more work. */
 mc_status timeline_drain(mc_queue *queue)
 {
-    uint64_t epoch = atomic_fetch_add(&queue->timeline.epoch, 1);
+    /* Every free with no queue comes here, so an epoch that nothing waits for is left to go on. */
+    uint64_t epoch = timeline_is_behind(queue) ? atomic_fetch_add(&queue->timeline.epoch, 1) : 0;
     mc_status status = KIT_INSIST(kit_backend.stream_sync(queue->stream));
     if (status != MC_ERROR_DEVICE) KIT_TRY(status);
     finish(&queue->timeline, epoch);

@@ -106,7 +106,6 @@ typedef struct {
 /* Threads read the first group of fields, and the slots, without the lock. */
 struct pool_slab {
     _Atomic(const void *) family; /* the caches that may take its slots; orders nothing */
-    uint32_t reciprocal;          /* 2^32 / slot size, rounded up; 0 for a lone slot */
     uint32_t size_class;
     mc_pool *pool;
 
@@ -197,7 +196,10 @@ struct mc_pool {
 };
 
 struct pool_depot {
-    mc_pool defaults[KIND_COUNT]; /* first, for mc_alloc; one that is not in use has no table */
+    _Atomic uintptr_t slab_map[SLAB_MAP_SIZE];   /* see slab.h; first, for mc_free */
+    _Atomic uintptr_t slabs_start, slabs_length; /* around every slab so far; they order nothing */
+
+    mc_pool defaults[KIND_COUNT]; /* one that is not in use has no table */
     mc_device *device;
     pool_depot *next;
 
@@ -220,8 +222,6 @@ struct pool_depot {
     size_t retired_count;
     kit_span_set regions;
     hash_table extents, holds, imports;
-
-    _Atomic(pool_slab *) slab_map[SLAB_MAP_SIZE]; /* see slab.h */
 };
 
 static inline int64_t nanoseconds(void)
