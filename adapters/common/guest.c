@@ -55,6 +55,7 @@ static mc_status take_new(mc_device *device, void *native, uint64_t id, mc_queue
     mc_queue *queue = *result;
     queue->guest.role = lasting ? QUEUE_LENT_FOR_GOOD : QUEUE_LENT_TO_GUESTS;
     queue->guest.id = lasting ? MC_LASTING_STREAM : UINT64_MAX;
+    if (!lasting) kit_queue_check_each_call(queue); /* every free must publish */
     kit_lock();
     hand_out(queue, id);
     kit_unlock();

@@ -13,7 +13,7 @@ static void note_exposure(mc_queue *queue)
 {
     if (kit_backend.context_supports(queue->device->context, MC_CAN_CAPTURE) != MC_OK) return;
     queue->capturable = true;
-    queue->cache_key = &queue->cache_key;
+    kit_queue_check_each_call(queue);
 }
 
 mc_status kit_queue_adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result)

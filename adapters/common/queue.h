@@ -25,7 +25,7 @@ struct mc_queue {
     atomic_bool capturable; /* the user has the native handle, and the device has graphs */
 
     struct pool_depot *depot; /* the device's */
-    /* The key of its caches; once it is capturable, one that no cache has. Orders nothing. */
+    /* The key of its caches, or one that no cache has. Orders nothing. */
     _Atomic(const void *) cache_key;
     unsigned cache_seat; /* where a thread looks first for its cache; 0 is that of clean ones */
     kit_timeline timeline;
@@ -40,6 +40,12 @@ struct mc_queue {
 
 /* Makes a queue that takes over the stream, also when it fails. */
 mc_status kit_queue_adopt(mc_device *device, mc_stream *stream, bool exposed, mc_queue **result);
+
+/* Keeps the queue off the pools' fastest paths, which ask nothing of the back end. */
+static inline void kit_queue_check_each_call(mc_queue *queue)
+{
+    queue->cache_key = &queue->cache_key;
+}
 
 /* Whoever takes over memory that is freed on the queue after this can follow its work so far. */
 static inline mc_status kit_queue_before_free(mc_queue *queue)

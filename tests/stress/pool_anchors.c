@@ -1,5 +1,5 @@
 /* On a coarse-grained device, two queues never get blocks of one chunk at the same time, whichever
- * queue frees them. */
+ * queue frees them. The device has no graphs either. */
 #include "stress.h"
 
 enum { QUEUES = 2, MOST_CHUNKS = 1024, BLOCKS = 200, STEPS = 20000 };
@@ -38,6 +38,19 @@ static void release(void *data, void *ptr, size_t size)
     BENCH_OK(mc_memory_free(bench_device(), ptr));
 }
 
+/* The back end must hear of each free on a lent queue, and so refuses one after the visit. */
+static void no_cache_hides_a_free_by_a_guest(mc_queue *owner)
+{
+    void *native, *block;
+    mc_queue *lent;
+    BENCH_OK(mc_queue_native(owner, &native));
+    BENCH_OK(mc_queue_enter(bench_device(), native, &lent));
+    BENCH_OK(mc_alloc(lent, 256, &block));
+    BENCH_OK(mc_queue_leave(lent));
+    BENCH_CHECK(mc_free(lent, block) == MC_ERROR_INVALID_ARGUMENT);
+    BENCH_OK(mc_free(owner, block));
+}
+
 int main(void)
 {
     mc_pool *pool = new_pool((mc_pool_options){.source = {acquire, release, NULL}}, 256 * MIB);
@@ -59,6 +72,7 @@ int main(void)
         BENCH_CHECK(home->live_blocks[1 - owners[i]] == 0);
     }
     BENCH_OK(mc_pool_destroy(pool));
+    no_cache_hides_a_free_by_a_guest(queues[0]);
     for (size_t i = 0; i < QUEUES; i++)
         BENCH_OK(mc_queue_destroy(queues[i]));
     return 0;

@@ -36,7 +36,7 @@ static inline const void *cache_key(const pool_depot *depot, const mc_queue *que
     return !queue || depot->device->description.synchronous ? (const void *)depot : queue;
 }
 
-/* The same with no look at the device, and one that no cache has if the queue may be captured. */
+/* The same with no look at the device, and none for a queue whose calls are all checked. */
 static inline const void *cache_quick_key(const pool_depot *depot, mc_queue *queue)
 {
     return queue ? LOAD(queue->cache_key) : depot;

@@ -39,8 +39,7 @@ void extent_absorb_next(pool_extent *extent);
  * lane may use. Gives the whole. */
 pool_extent *extent_release(pool_extent *extent, pool_lane *lane);
 
-/* Joins a free extent with all the clean ones and the lane's own, which may alternate, around it.
- */
+/* Joins a free extent with those around it: clean ones and the lane's own may alternate. */
 pool_extent *extent_absorb_all_neighbours(pool_extent *extent, pool_lane *lane);
 
 /* As extent_release, for one that is free already. */

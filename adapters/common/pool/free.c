@@ -44,7 +44,8 @@ ALWAYS_INLINE mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_q
 {
     hash_entry **link = hash_link(&depot->extents, (uintptr_t)ptr);
     pool_extent *extent = (pool_extent *)*link;
-    if (UNLIKELY(!extent || extent->use != EXTENT_LIVE || only || capture))
+    if (UNLIKELY(!extent || extent->use != EXTENT_LIVE || capture ||
+                 (only && extent->region->pool != only)))
         return free_any_block(depot, only, queue, capture, ptr);
     mc_pool *pool = extent->region->pool;
     block_take_back_extent(depot, link);

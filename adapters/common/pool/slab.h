@@ -15,8 +15,7 @@ void slab_plan_classes(void);
 /* Turns an unused extent into a slab, free in `lane`. NULL if the host is out of memory. */
 pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane);
 
-/* Takes up to `*count` slots, at least one, and says how many. Gives them as a list before `rest`.
- */
+/* Takes up to `*count` slots, at least one, as a list before `rest`, and says how many. */
 pool_slot *slab_take(pool_slab *slab, uint32_t *count, pool_slot *rest);
 
 /* Gives back a slot that `lane` may use. A slab with no slot out becomes a free extent. */
@@ -74,8 +73,7 @@ static inline _Atomic uintptr_t *slab_map_entry(pool_depot *depot, uintptr_t add
     return &depot->slab_map[address / LARGEST_PACKED % SLAB_MAP_SIZE];
 }
 
-/* Spares the frees of large blocks a look at a cold part of the map. It may be wrong for a moment.
- */
+/* Spares the frees of large blocks a look at a cold part of the map. A guess too. */
 static inline bool slabs_surround(pool_depot *depot, uintptr_t address)
 {
     return address - LOAD(depot->slabs_start) < LOAD(depot->slabs_length);
@@ -88,6 +86,7 @@ static inline pool_slot *slab_slot(pool_slab *slab, size_t size_class, uintptr_t
     return &slab->slots[offset * slab_class_reciprocal[size_class] >> 32];
 }
 
+/* Valid while the thread stays busy, or keeps the lock. */
 typedef struct {
     pool_slab *slab;
     pool_slot *slot;
