@@ -35,6 +35,7 @@ bool kit_pools_add_device(mc_device *device)
     pthread_mutex_init(&depot->mutex, NULL);
     TAILQ_INIT(&depot->queues);
     hash_start(&depot->extents);
+    hash_start(&depot->slabs);
     hash_start(&depot->holds);
     hash_start(&depot->imports);
     pool_start(&depot->defaults[MC_MEMORY_DEVICE], depot, &(mc_pool_options){0});

@@ -76,8 +76,8 @@ pool_slab *slab_at(pool_depot *depot, uintptr_t address)
     if (slab_guess(depot, address, &guess) &&
         ((address && guess.slot->address == address) || covers(guess.slab->extent, address)))
         return guess.slab;
-    const pool_extent *extent = hash_find(&depot->extents, address);
-    if (!extent) extent = hash_find(&depot->extents, address & -(uintptr_t)SLAB_BYTES);
+    const pool_extent *extent = hash_find(&depot->slabs, address);
+    if (!extent) extent = hash_find(&depot->slabs, address & -(uintptr_t)SLAB_BYTES);
     if (!covers(extent, address)) return NULL;
     pool_slab *slab = extent->slab;
     if (slab_slot(slab, slab->size_class, address)->address == address)
@@ -131,7 +131,7 @@ pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane
     surround(lane->pool->depot, extent);
     extent->use = EXTENT_SLAB;
     extent->slab = slab;
-    hash_add(&lane->pool->depot->extents, &extent->entry);
+    hash_add(&lane->pool->depot->slabs, &extent->entry);
     enlist(slab, lane);
     for (unsigned i = 0; i < map_entry_count(slab); i++)
         atomic_store_explicit(map_entry(slab, i), map_value(slab), memory_order_release);
@@ -170,7 +170,8 @@ static void retire(pool_slab *slab)
     for (unsigned i = 0; i < map_entry_count(slab); i++)
         if (LOAD(*map_entry(slab, i)) == map_value(slab)) atomic_store(map_entry(slab, i), 0);
     slab->pool->slab_bytes -= slab->extent->size;
-    hash_remove(&depot->extents, &slab->extent->entry);
+    hash_remove(&depot->slabs, &slab->extent->entry);
+    if (!depot->slabs.count) STORE(depot->slabs_length, 0);
     extent_release(slab->extent, slab->lane);
     delist(slab);
     LIST_INSERT_HEAD(&depot->retired_slabs, slab, link);

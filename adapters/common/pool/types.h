@@ -66,7 +66,7 @@ typedef struct fit_link {
 /* after->start == start + size, and no two neighbours are free in the same lane. */
 struct pool_extent {
     union {
-        hash_entry entry; /* in the depot's table, while it is a live block or a slab */
+        hash_entry entry; /* in a table of the depot, while it is a live block or a slab */
         uintptr_t start;
     };
     size_t size;
@@ -197,7 +197,7 @@ struct mc_pool {
 
 struct pool_depot {
     _Atomic uintptr_t slab_map[SLAB_MAP_SIZE];   /* see slab.h; first, for mc_free */
-    _Atomic uintptr_t slabs_start, slabs_length; /* around every slab so far; they order nothing */
+    _Atomic uintptr_t slabs_start, slabs_length; /* around all slabs; they order nothing */
 
     mc_pool defaults[KIND_COUNT]; /* one that is not in use has no table */
     mc_device *device;
@@ -221,7 +221,7 @@ struct pool_depot {
     LIST_HEAD(, pool_slab) retired_slabs;
     size_t retired_count;
     kit_span_set regions;
-    hash_table extents, holds, imports;
+    hash_table extents, slabs, holds, imports; /* many slabs would spread the live extents thin */
 };
 
 static inline int64_t nanoseconds(void)
