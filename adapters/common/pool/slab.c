@@ -66,8 +66,8 @@ static bool covers(const pool_extent *extent, uintptr_t address)
 
 static uintptr_t map_value(const pool_slab *slab)
 {
-    _Static_assert((int)CLASS_COUNT <= SLAB_RECORD_ALIGNMENT, "a class fits below the address");
-    return (uintptr_t)slab + slab->size_class;
+    _Static_assert(_Alignof(max_align_t) << SLAB_MAP_SHIFT > UINT8_MAX, "the low byte is free");
+    return ((uintptr_t)slab << SLAB_MAP_SHIFT) + slab->size_class;
 }
 
 pool_slab *slab_at(pool_depot *depot, uintptr_t address)
@@ -111,9 +111,7 @@ static void surround(pool_depot *depot, const pool_extent *extent)
 pool_slab *slab_create(pool_extent *extent, unsigned size_class, pool_lane *lane)
 {
     uint32_t size = slab_class_size[size_class], count = slot_count(size);
-    size_t bytes = sizeof(pool_slab) + (count + 1) * sizeof(pool_slot);
-    pool_slab *slab =
-        aligned_alloc(SLAB_RECORD_ALIGNMENT, kit_round_up(bytes, SLAB_RECORD_ALIGNMENT));
+    pool_slab *slab = malloc(sizeof *slab + (count + 1) * sizeof(pool_slot));
     if (!slab) return NULL;
     *slab = (pool_slab){.family = family_of(extent->region),
                         .size_class = size_class,

@@ -64,9 +64,10 @@ static inline unsigned slab_class_for(size_t size, size_t alignment)
 /* The map is only a guess, for frees that take no lock: far addresses share an entry, and the slab
  * that was looked up last has it. Its step is such that no two slabs start within one.
  *
- * An entry is the address of the slab's record plus its size class. Among many blocks every load
- * misses the processor's cache, and this way the slot's need not wait for the record's. */
-enum { SLAB_RECORD_ALIGNMENT = 128 };
+ * An entry has the size class in its low byte. Among many blocks every load misses the processor's
+ * cache, and this way the slot's need not wait for that of the slab's record. The rest is the
+ * record's address, whose four lowest and four highest bits are zero. */
+enum { SLAB_MAP_SHIFT = 4 };
 
 static inline _Atomic uintptr_t *slab_map_entry(pool_depot *depot, uintptr_t address)
 {
@@ -99,8 +100,8 @@ static inline bool slab_guess(pool_depot *depot, uintptr_t address, slot_guess *
     if (UNLIKELY(!slabs_surround(depot, address))) return false;
     uintptr_t entry = atomic_load(slab_map_entry(depot, address));
     if (UNLIKELY(!entry)) return false;
-    guess->size_class = entry % SLAB_RECORD_ALIGNMENT;
-    guess->slab = (pool_slab *)(entry - guess->size_class);
+    guess->size_class = (uint8_t)entry;
+    guess->slab = (pool_slab *)((entry - guess->size_class) >> SLAB_MAP_SHIFT);
     guess->slot = slab_slot(guess->slab, guess->size_class, address);
     return true;
 }
