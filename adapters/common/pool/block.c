@@ -83,7 +83,8 @@ mc_status block_take_back(const pool_block *block, bool *held)
     mc_pool *pool = block_pool(block);
     if (block->extent) {
         *held = block->extent->use == EXTENT_HELD;
-        block_take_back_extent(pool->depot, hash_link(&pool->depot->extents, block->extent->start));
+        block_take_back_extent(pool->depot, block->extent,
+                               hash_link(&pool->depot->extents, block->extent->start));
         return MC_OK;
     }
     uintptr_t stamp = restamp(block->slot, 0);

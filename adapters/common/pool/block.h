@@ -61,10 +61,9 @@ static inline void block_lend_extent(mc_pool *pool, pool_extent *extent)
 }
 
 /* `link` leads to it in the depot's table. */
-static inline void block_take_back_extent(pool_depot *depot, hash_entry **link)
+static inline void block_take_back_extent(pool_depot *depot, pool_extent *extent, hash_entry **link)
 {
-    pool_extent *extent = (pool_extent *)*link;
-    hash_unlink(&depot->extents, link);
+    hash_unlink(&depot->extents, &extent->entry, link);
     extent->use = EXTENT_UNUSED;
     pool_count_live(extent->region->pool, -1, -(int64_t)extent->size);
 }

@@ -48,7 +48,7 @@ ALWAYS_INLINE mc_status free_locked(pool_depot *depot, const mc_pool *only, mc_q
                  (only && extent->region->pool != only)))
         return free_any_block(depot, only, queue, capture, ptr);
     mc_pool *pool = extent->region->pool;
-    block_take_back_extent(depot, link);
+    block_take_back_extent(depot, extent, link);
     pool_lane *lane = pool->synchronous || pool->ordered ? lane_for(pool, queue) : NULL;
     if (LIKELY(lane && (!pool->anchored || extent->region->home == lane)))
         splice_release(extent, lane);

@@ -62,9 +62,9 @@ static inline void hash_add(hash_table *table, hash_entry *entry)
     table->count++;
 }
 
-static inline void hash_unlink(hash_table *table, hash_entry **link)
+static inline void hash_unlink(hash_table *table, const hash_entry *entry, hash_entry **link)
 {
-    *link = (*link)->next;
+    *link = entry->next;
     table->count--;
 }
 
@@ -73,7 +73,7 @@ static inline void hash_remove(hash_table *table, const hash_entry *entry)
     hash_entry **link = hash_bucket(table, entry->key);
     while (*link != entry)
         link = &(*link)->next;
-    hash_unlink(table, link);
+    hash_unlink(table, entry, link);
 }
 
 #endif

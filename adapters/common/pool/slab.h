@@ -99,9 +99,9 @@ static inline bool slab_guess(pool_depot *depot, uintptr_t address, slot_guess *
 {
     if (UNLIKELY(!slabs_surround(depot, address))) return false;
     uintptr_t entry = atomic_load(slab_map_entry(depot, address));
-    if (UNLIKELY(!entry)) return false;
     guess->size_class = (uint8_t)entry;
     guess->slab = (pool_slab *)((entry - guess->size_class) >> SLAB_MAP_SHIFT);
+    if (UNLIKELY(!guess->slab)) return false;
     guess->slot = slab_slot(guess->slab, guess->size_class, address);
     return true;
 }
