@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cache.h"
+#include "clock.h"
 #include "exhaustion.h"
 #include "lock.h"
 #include "options.h"
@@ -68,7 +69,7 @@ static void lock_patiently(pthread_mutex_t *mutex)
 {
     for (int64_t pause = FIRST_PAUSE_NANOSECONDS; pause <= LAST_PAUSE_NANOSECONDS; pause *= 2) {
         if (pthread_mutex_trylock(mutex) == 0) return;
-        for (int64_t end = nanoseconds() + pause; nanoseconds() < end;)
+        for (int64_t end = kit_nanoseconds() + pause; kit_nanoseconds() < end;)
             ;
     }
     pthread_mutex_lock(mutex);

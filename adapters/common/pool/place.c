@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "budget.h"
+#include "clock.h"
 #include "depot.h"
 #include "extent.h"
 #include "hold.h"
@@ -71,8 +72,8 @@ static bool reuse_shortly(pool_request *request)
 {
     mc_pool *pool = request->pool;
     if (pool->ordered || pool->waiting_bytes < request->block_size) return false;
-    int64_t end = nanoseconds() + PATIENCE_NANOSECONDS;
-    for (unsigned tries = 0; tries < FEWEST_TRIES || nanoseconds() < end; tries++) {
+    int64_t end = kit_nanoseconds() + PATIENCE_NANOSECONDS;
+    for (unsigned tries = 0; tries < FEWEST_TRIES || kit_nanoseconds() < end; tries++) {
         depot_unlock(pool->depot);
         sched_yield();
         depot_lock(pool->depot);

@@ -13,7 +13,6 @@
 #define KIT_POOL_TYPES_H
 
 #include <pthread.h>
-#include <time.h>
 
 #include "hash.h"
 #include "memory/spans.h"
@@ -223,12 +222,5 @@ struct pool_depot {
     kit_span_set regions;
     hash_table extents, slabs, holds, imports; /* many slabs would spread the live extents thin */
 };
-
-static inline int64_t nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 #endif
