@@ -65,8 +65,9 @@ if(TARGET mc_doubles)
   set_target_properties(c10_stand_in cudart_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${binary})
   set_target_properties(c10_stand_in PROPERTIES OUTPUT_NAME c10_cuda)
 
+  # A program from a cache is not recorded, so a shared one would keep some from the real NVRTC.
   set(simulated ${MC_DOUBLES_ENVIRONMENT} MC_ADAPTERS=cuda,native_cpu
-    MC_DOUBLES_RECORD=${binary}/recorded-kernels)
+    MC_DOUBLES_RECORD=${binary}/recorded-kernels MC_CACHE_DIR=${binary}/kernel-cache)
   add_python_test(cuda_simulated WITH ${simulated} MC_TEST_C10=$<TARGET_FILE:c10_stand_in>
     RUN ${pytest} test_cuda_arrays.py test_cupy_allocator.py test_torch_hooks.py)
   add_python_test(cuda_algorithms SLOW WITH ${simulated} MC_TEST_ARRAYS=cuda
