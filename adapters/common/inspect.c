@@ -10,7 +10,10 @@
 static mc_status stream_after_work(mc_device *device, mc_queue *queue, mc_stream **stream)
 {
     if (!queue) {
+        size_t skipped = LOAD(device->skipped_waits);
         KIT_TRY(kit_wait_for_memory_users(device));
+        if (LOAD(device->skipped_waits) != skipped)
+            return kit_fail(MC_ERROR_UNSUPPORTED, "a queue of the device is captured");
         return kit_service_stream(device, stream);
     }
     *stream = queue->stream;

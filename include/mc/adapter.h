@@ -66,7 +66,7 @@ struct mc_table {
     /* The MC_INTERNAL slots among these serve MC_LAYERS=validate, which finds less without them.
      * inspect_copy     Copies after the work on `queue`, or with NULL after all work that may use
      *                  the device's memory, and has finished on return. It does nothing, and fails,
-     *                  while the queue is being captured.
+     *                  while a queue that it would wait for is being captured.
      * inspect_address  Whether one of the device's pools holds the address, in a block or not.
      * inspect_free     Frees a pool's block whose freeing queue has finished, and keeps its address
      *                  from reuse for a while. If it fails, the usual free follows.

@@ -148,6 +148,7 @@ Test(capture, calls_with_no_queue_leave_a_block_to_the_work_from_before_it)
             begin_capture(stream_of(queues[i]));
 
         OK(mc_pool_free(pool, block));
+        if (round % 2) cr_assert_geq(reserved_after_trim(pool), size); /* that ends a quarantine */
         OK(mc_pool_alloc(pool, NULL, size, 0, &next));
         cr_assert_neq(next, block);
         FAILS(mc_pool_realloc(pool, NULL, 64 * size, 0, &next), MC_ERROR_UNSUPPORTED, "capture");
