@@ -82,19 +82,33 @@ static bool is_an_end(const span *used)
     return ends;
 }
 
-static bool is_pooled(const handle_record *by, const void *address)
+static mc_status ask_pools(const handle_record *of, const void *address, bool *pooled)
 {
-    mc_device *device = by->object;
-    bool pooled = false, was_muted = mute_reports(true);
-    table_of(device)->inspect_address(device, address, &pooled);
+    mc_device *device = of->object;
+    bool was_muted = mute_reports(true);
+    mc_status status = table_of(device)->inspect_address(device, address, pooled);
     mute_reports(was_muted);
-    return pooled;
+    return status;
 }
 
+static bool is_pooled(const handle_record *by, const void *address)
+{
+    bool pooled;
+    return ask_pools(by, address, &pooled) == MC_OK && pooled;
+}
+
+bool is_inside_source(const handle_record *device)
+{
+    bool pooled;
+    return ask_pools(device, NULL, &pooled) == MC_ERROR_INVALID_ARGUMENT;
+}
+
+/* Sources on two devices would each wait for the lock that the other holds. */
 static bool is_pooled_elsewhere(const span *used)
 {
     for (const handle_record *each = blocks_first_freeing_device(); each; each = each->next_freeing)
-        if (each != used->device && is_pooled(each, used->start)) return true;
+        if (each != used->device && !is_inside_source(used->device) && is_pooled(each, used->start))
+            return true;
     return false;
 }
 

@@ -22,19 +22,11 @@ void leave_queue(call *self)
     if (self->status != MC_ERROR_INVALID_ARGUMENT) handle_end(self->subject);
 }
 
-/* A pool's source runs under the device's lock, and each call that needs that lock is refused. */
-static bool is_inside_source(const call *self)
-{
-    bool pooled, was_muted = mute_reports(true);
-    mc_status status = self->table->inspect_address(call_device(self), NULL, &pooled);
-    mute_reports(was_muted);
-    return status == MC_ERROR_INVALID_ARGUMENT;
-}
-
 /* Its status cannot tell a refusal from a failed wait, after which the queue is gone. */
 void destroy_queue(call *self)
 {
-    if (!self->subject->is_lent && !is_inside_source(self)) handle_end(self->subject);
+    if (!self->subject->is_lent && !is_inside_source(self->subject->device))
+        handle_end(self->subject);
 }
 
 /* Pools */

@@ -1,5 +1,6 @@
 /* validate: memory that kernels cannot reach, and much that they can. */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -95,6 +96,52 @@ Test(reach, another_devices_block_is_refused_once_it_is_freed_too)
     OK(mc_free(far, block));
     REJECTED(pass(block), "freed by mc_free", block_text(block, KIB));
     OK(mc_queue_destroy(far));
+}
+
+static pthread_barrier_t in_both_sources;
+
+static void *copy_and_give_nothing(void *own_queue, size_t size)
+{
+    static _Thread_local bool has_copied;
+    if (has_copied) return NULL;
+    has_copied = true;
+    size_t copy;
+    pthread_barrier_wait(&in_both_sources);
+    OK(mc_copy(own_queue, &copy, &size, sizeof size));
+    OK(mc_queue_wait(own_queue));
+    pthread_barrier_wait(&in_both_sources);
+    return NULL;
+}
+
+static void take_nothing_back(void *data, void *ptr, size_t size)
+{
+    (void)data, (void)ptr, (void)size;
+}
+
+static void *ask_a_source(void *own_device)
+{
+    mc_queue *own;
+    mc_pool *pool;
+    void *block;
+    OK(mc_queue_create(own_device, &own));
+    OK(mc_alloc(own, KIB, &block));
+    OK(mc_free(own, block)); /* so that the layer asks this device about strangers */
+    mc_pool_options options = {.source = {copy_and_give_nothing, take_nothing_back, own}};
+    OK(mc_pool_create_with(own_device, &options, &pool));
+    pthread_barrier_wait(&in_both_sources);
+    FAILS(mc_pool_alloc(pool, own, KIB, 0, &block), MC_ERROR_OUT_OF_MEMORY, "source");
+    OK(mc_pool_destroy(pool));
+    OK(mc_queue_destroy(own));
+    return NULL;
+}
+
+Test(reach, sources_on_two_devices_do_not_wait_for_each_others_lock)
+{
+    pthread_t thread;
+    pthread_barrier_init(&in_both_sources, NULL, 2);
+    cr_assert_eq(pthread_create(&thread, NULL, ask_a_source, other_device()), 0);
+    ask_a_source(device);
+    pthread_join(thread, NULL);
 }
 
 Test(reach, another_adapters_host_memory_is_ordinary)
