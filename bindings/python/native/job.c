@@ -124,8 +124,6 @@ static mc_status run(const algorithm *which, const queue_object *where, job *sel
 
 static bool may_build(const algorithm *which, const job *self)
 {
-    for (size_t i = 0; i < self->channel_count && i < MC_MAX_CHANNELS; i++)
-        if (self->channels[i].edges) return true;
     return which->builds || self->bodies[0] || self->bodies[1];
 }
 
