@@ -1,4 +1,5 @@
 /* A pool's source runs under the device's lock, and may do what it must not. */
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -116,19 +117,39 @@ static void fork_once(void)
     if (child < 0) child = fork();
 }
 
+static pthread_t rival;
+
+static void fork_before_a_rival(void)
+{
+    if (child >= 0) return;
+    cr_assert_eq(pthread_create(&rival, NULL, take_one_turn, NULL), 0);
+    usleep(50000); /* for it to reach the lock */
+    child = fork();
+}
+
 /* The child goes on with the request that called the source. */
-Test(pool_sources, a_source_may_fork_however_the_lock_was_taken)
+static void fork_in_a_source(void (*action)(void), int turns)
+{
+    enum { PATIENCE_SECONDS = 60 };
+    open_pool(action);
+    for (int turn = 0; turn < turns; turn++)
+        take_one_turn(NULL);
+    child = -1;
+    void *block = take(pool, queue, 3 * MIB);
+    if (child == 0) alarm(PATIENCE_SECONDS);
+    if (child != 0 && action == fork_before_a_rival) pthread_join(rival, NULL);
+    OK(mc_free(queue, block));
+    OK(mc_pool_destroy(pool));
+    if (child == 0) _exit(0);
+    int status;
+    cr_assert(waitpid(child, &status, 0) == child && status == 0);
+}
+
+Test(pool_sources, a_source_may_fork_however_the_lock_was_taken_and_whoever_wants_it)
 {
     if (!adapter_is("native_cpu")) cr_skip_test("only the native CPU works in a forked child");
     for (int turns = 0; turns <= TURNS_PAST_THE_CHANGE; turns += TURNS_PAST_THE_CHANGE) {
-        open_pool(fork_once);
-        for (int turn = 0; turn < turns; turn++)
-            take_one_turn(NULL);
-        child = -1;
-        OK(mc_free(queue, take(pool, queue, 3 * MIB)));
-        OK(mc_pool_destroy(pool));
-        if (child == 0) _exit(0);
-        int status;
-        cr_assert(waitpid(child, &status, 0) == child && status == 0);
+        fork_in_a_source(fork_once, turns);
+        fork_in_a_source(fork_before_a_rival, turns);
     }
 }

@@ -124,11 +124,14 @@ static void after_fork(void)
         if (depot->locked_for_fork) depot_drop_mutex(depot);
 }
 
+/* Where the resident forks from a source, a thread that came to evict it may hold the mutex. */
 static void after_fork_in_child(void)
 {
     threads_forget_others();
-    for (pool_depot *depot = depots; depot; depot = depot->next)
+    for (pool_depot *depot = depots; depot; depot = depot->next) {
         exhaustion_forget_other_threads(depot);
+        if (LOAD(this_thread->inside) == depot) pthread_mutex_init(&depot->mutex, NULL);
+    }
     after_fork();
 }
 
