@@ -167,8 +167,22 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream)
     return MC_OK;
 }
 
+/* A capture, of this queue's stream or of one that it synchronises with, leaves only a part of its
+ * work that can be waited for. */
+static mc_status wait_for_one(mc_queue *queue, bool draining, bool *in_part)
+{
+    *in_part = kit_queue_capture_id(queue);
+    if (!*in_part) {
+        mc_status status = draining ? timeline_drain(queue) : timeline_wait(queue);
+        *in_part = status == MC_ERROR_INVALID_ARGUMENT && queue->capturable;
+        if (!*in_part) return status;
+    }
+    mc_status status = KIT_INSIST(kit_backend.stream_sync_uncaptured(queue->stream));
+    return draining && status == MC_ERROR_DEVICE ? MC_OK : status;
+}
+
 static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue *queue),
-                               mc_status (*wait)(mc_queue *queue))
+                               bool draining)
 {
     mc_status status = MC_OK;
     kit_lock();
@@ -176,11 +190,11 @@ static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue 
         if (wanted && !wanted(queue)) continue;
         queue->waiters++;
         kit_unlock();
-        bool captured = kit_queue_capture_id(queue);
-        mc_status waited = captured ? MC_OK : wait(queue);
+        bool in_part;
+        mc_status waited = wait_for_one(queue, draining, &in_part);
         if (waited != MC_OK) status = waited;
         kit_lock();
-        if (captured) queue->last_skipped_wait = ++device->skipped_waits;
+        if (in_part) queue->last_partial_wait = ++device->partial_waits;
         if (--queue->waiters == 0) kit_wake();
     }
     kit_unlock();
@@ -189,12 +203,12 @@ static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue 
 
 mc_status kit_device_wait(mc_device *device)
 {
-    mc_status status = wait_for_each(device, NULL, timeline_wait);
+    mc_status status = wait_for_each(device, NULL, false);
     if (status != MC_OK) kit_device_drain_where(device, NULL); /* the caller may free regardless */
     return status;
 }
 
 mc_status kit_device_drain_where(mc_device *device, bool (*wanted)(const mc_queue *queue))
 {
-    return wait_for_each(device, wanted, timeline_drain);
+    return wait_for_each(device, wanted, true);
 }

@@ -12,7 +12,7 @@ struct mc_device {
     mc_device_description description;
     struct pool_depot *depot; /* its pools */
 
-    atomic_size_t skipped_waits; /* for queues that were being captured; raised under kit_lock */
+    atomic_size_t partial_waits; /* those that a capture hindered; raised under kit_lock */
 
     /* Under kit_lock. */
     mc_device *next; /* in the adapter */
@@ -31,7 +31,8 @@ const mc_device_description *kit_device_exact(const mc_device *device);
 /* A stream for the kit's own copies and fills, shared by all threads. Users never see it. */
 mc_status kit_service_stream(mc_device *device, mc_stream **stream);
 
-/* Waits for the work queued so far on every queue of the device that is not being captured. */
+/* Waits for the work queued so far on every queue of the device. During a capture, that leaves out
+ * the graph's work, and what the user has put on a hindered queue's native handle. */
 mc_status kit_device_wait(mc_device *device);
 
 /* The same before memory is given back, so a lost device is no failure. Unless `wanted` is NULL, it

@@ -10,9 +10,9 @@
 static mc_status stream_after_work(mc_device *device, mc_queue *queue, mc_stream **stream)
 {
     if (!queue) {
-        size_t skipped = LOAD(device->skipped_waits);
+        size_t partial = LOAD(device->partial_waits);
         KIT_TRY(kit_wait_for_memory_users(device));
-        if (LOAD(device->skipped_waits) != skipped)
+        if (LOAD(device->partial_waits) != partial)
             return kit_fail(MC_ERROR_UNSUPPORTED, "a queue of the device is captured");
         return kit_service_stream(device, stream);
     }

@@ -111,7 +111,9 @@ mc_status kit_queue_destroy(mc_queue *queue)
     KIT_TRY(kit_finish(kit_queue_require_owned(queue), "mc_queue_destroy"));
     KIT_TRY(kit_finish(kit_pools_refuse_source(queue->device), "mc_queue_destroy"));
     mc_status status = kit_finish(wait_for(queue), "mc_queue_destroy");
-    /* A wait that failed may have left work running on blocks which are about to be reused. */
+    /* A wait that a capture forbids, or that failed, may have left work running on blocks which
+     * are about to be reused. */
+    if (status == MC_ERROR_INVALID_ARGUMENT) return status;
     if (status != MC_OK) timeline_wait(queue);
     kit_pools_remove_queue(queue);
     kit_lock();

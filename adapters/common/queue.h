@@ -29,7 +29,7 @@ struct mc_queue {
     _Atomic(const void *) cache_key;
     unsigned cache_seat; /* where a thread looks first for its cache; 0 is that of clean ones */
     kit_timeline timeline;
-    atomic_size_t last_skipped_wait; /* its number among the device's; orders nothing */
+    atomic_size_t last_partial_wait; /* its number among the device's; orders nothing */
 
     /* Under kit_lock. The queue stays listed, and its stream alive, while it has waiters. */
     LIST_ENTRY(mc_queue) link;

@@ -12,7 +12,7 @@ typedef struct {
     bool blocked;
 } capture_state;
 
-/* The flag orders nothing; see cuda_stream_native. */
+/* Relaxed, since whoever learns the handle learns it after the flag is set. */
 static bool may_be_captured(mc_stream *stream)
 {
     return atomic_load_explicit(&stream->exposed, memory_order_relaxed);
@@ -64,6 +64,12 @@ mc_status cuda_stream_capture_id(mc_stream *stream, uint64_t *id)
 
     WITHIN(scope_enter_lightly(stream->context, TO_RELEASE));
     return capture_id_of(stream_handle(stream), id);
+}
+
+mc_status cuda_stream_sync_uncaptured(mc_stream *stream)
+{
+    ENTER(stream->context, TO_WAIT);
+    return CU_FOR(TO_WAIT, EventSynchronize, stream->published);
 }
 
 /* A user object calls its destructor also when no graph took it, and a failed hold must not call

@@ -35,7 +35,7 @@ static mc_status end_copy(stream_view view, copy_ends ends)
 mc_status cuda_stream_copy_peer(mc_stream *stream, void *to, mc_context *peer, const void *from,
                                 size_t size)
 {
-    ENTER_STREAM(stream, TO_WORK, view);
+    ENTER_WORK(stream, view);
     copy_ends ends;
     KIT_TRY(begin_copy(view, to, from, &ends));
     if (peer != stream->context && ends.from == MEMORY_DEVICE) {
@@ -84,7 +84,7 @@ static mc_status copy_rectangle(const gpu_facts *gpu, stream_view view, const CU
 mc_status cuda_stream_copy_2d(mc_stream *stream, void *to, size_t to_pitch, const void *from,
                               size_t from_pitch, size_t width, size_t height)
 {
-    ENTER_STREAM(stream, TO_WORK, view);
+    ENTER_WORK(stream, view);
     copy_ends ends;
     KIT_TRY(begin_copy(view, to, from, &ends));
     CUDA_MEMCPY2D copy = {.srcMemoryType = addressing_of(ends.from),
@@ -106,7 +106,7 @@ mc_status cuda_stream_copy_2d(mc_stream *stream, void *to, size_t to_pitch, cons
 mc_status cuda_stream_fill(mc_stream *stream, void *to, const void *pattern, size_t pattern_size,
                            size_t size)
 {
-    ENTER_STREAM(stream, TO_WORK, view);
+    ENTER_WORK(stream, view);
     union {
         uint8_t of_1;
         uint16_t of_2;
@@ -124,7 +124,7 @@ mc_status cuda_stream_fill(mc_stream *stream, void *to, const void *pattern, siz
 mc_status cuda_stream_prefetch(mc_stream *stream, const void *ptr, size_t size,
                                mc_direction direction)
 {
-    ENTER_STREAM(stream, TO_WORK, view);
+    ENTER_WORK(stream, view);
     const gpu_facts *gpu = stream->context->gpu;
     memory_type type;
     KIT_TRY(memory_type_of(ptr, &type));

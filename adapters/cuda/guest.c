@@ -28,12 +28,7 @@ static mc_status welcome(mc_stream *stream, CUstream guest)
 {
     ENTER(stream->context, TO_WORK);
     KIT_TRY(stream_check_context(stream->context, guest));
-    if (!stream->published) {
-        CUevent event;
-        KIT_TRY(CU(EventCreate, &event, CU_EVENT_DISABLE_TIMING));
-        stream->published = event;
-        return MC_OK;
-    }
+    if (!stream->has_had_guests) return MC_OK;
     uint64_t capture;
     KIT_TRY(capture_id_of(guest, &capture));
     if (capture) return CU(EventSynchronize, stream->published);
@@ -44,7 +39,7 @@ mc_status cuda_stream_enter(mc_stream *stream, void *native, bool is_new)
 {
     if (is_new) KIT_TRY(welcome(stream, native));
     stream->guest = native;
-    stream->has_unpublished_work = false;
+    stream->has_had_guests = true;
     stream->exposed = true;
     stream->visitor = stream_this_thread();
     return MC_OK;
@@ -64,26 +59,19 @@ mc_status cuda_stream_publish(mc_stream *stream)
     WITHIN(scope_enter_lightly(stream->context, TO_RELEASE));
     uint64_t capture;
     KIT_TRY(capture_id_of(stream->guest, &capture));
-    if (!capture && cu.EventRecord(stream->published, stream->guest) != CUDA_SUCCESS)
-        KIT_TRY(CU_FOR(TO_RELEASE, StreamSynchronize, stream->guest));
-    stream->has_unpublished_work = false;
-    return MC_OK;
+    return capture ? MC_OK : stream_publish_from(stream, stream->guest);
 }
 
 mc_status cuda_stream_leave(mc_stream *stream)
 {
     KIT_TRY(require_visitor(stream));
-    mc_status status = stream->has_unpublished_work ? cuda_stream_publish(stream) : MC_OK;
     stream->visitor = 0;
-    return status == MC_OK ? MC_OK : MC_ERROR_DEVICE;
+    return MC_OK;
 }
 
 mc_status guest_prepare(mc_stream *stream, call_purpose purpose)
 {
-    if (!stream->published) return MC_OK;
-    if (!stream_is_visited(stream))
-        return CU_FOR(purpose, StreamWaitEvent, stream->handle, stream->published,
-                      CU_EVENT_WAIT_DEFAULT);
-    stream->has_unpublished_work = true;
-    return MC_OK;
+    if (!stream->has_had_guests || stream_is_visited(stream)) return MC_OK;
+    return CU_FOR(purpose, StreamWaitEvent, stream->handle, stream->published,
+                  CU_EVENT_WAIT_DEFAULT);
 }

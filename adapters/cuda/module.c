@@ -111,7 +111,7 @@ mc_status cuda_stream_launch(mc_stream *stream, mc_function *function, size_t gr
                         "%s has a group size of at most %zu on this GPU, not %zu; the build option "
                         "--maxrregcount=64 allows every size",
                         function->name, function->max_group_size, group_size);
-    ENTER_STREAM(stream, TO_WORK, view);
+    ENTER_WORK(stream, view);
     return CU(LaunchKernel, function->handle, (unsigned)groups, 1, 1, (unsigned)group_size, 1, 1, 0,
               view.handle, args, NULL);
 }

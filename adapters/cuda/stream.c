@@ -22,10 +22,18 @@ CUstream stream_handle(const mc_stream *stream)
 
 static mc_status new_stream(mc_context *context, CUstream handle, bool owned, mc_stream **stream)
 {
+    CUevent published;
+    KIT_TRY(CU(EventCreate, &published, CU_EVENT_DISABLE_TIMING));
     *stream = malloc(sizeof **stream);
-    if (!*stream) return kit_fail_host_memory();
-    **stream = (mc_stream){
-        .context = context, .handle = handle, .thread = stream_this_thread(), .owned = owned};
+    if (!*stream) {
+        cu.EventDestroy(published);
+        return kit_fail_host_memory();
+    }
+    **stream = (mc_stream){.context = context,
+                           .handle = handle,
+                           .thread = stream_this_thread(),
+                           .owned = owned,
+                           .published = published};
     atomic_init(&(*stream)->exposed, !owned);
     return MC_OK;
 }
@@ -62,23 +70,50 @@ mc_status cuda_stream_wrap(mc_context *context, void *native, mc_stream **stream
     return new_stream(context, handle, false, stream);
 }
 
-/* The flag orders nothing: whoever learns the handle learns it after this store. */
+/* Work that has finished needs no event. */
+mc_status stream_publish_from(mc_stream *stream, CUstream handle)
+{
+    if (cu.EventRecord(stream->published, handle) == CUDA_SUCCESS) return MC_OK;
+    return CU_FOR(TO_RELEASE, StreamSynchronize, handle);
+}
+
+/* `exposed` is sequentially consistent here and in expose, so that work which races with the
+ * exposure is published by one of the two. A failure means a lost device, which the next wait
+ * reports. Only its visitor publishes a stream that has guests, or their work could be dropped. */
+void stream_end_work(const stream_work *work)
+{
+    mc_stream *stream = work->stream;
+    if (!atomic_load(&stream->exposed) || work->view.captured) return;
+    if (!stream->has_had_guests || stream_is_visited(stream))
+        KIT_INSIST(stream_publish_from(stream, work->view.handle));
+}
+
+static mc_status expose(mc_stream *stream)
+{
+    ENTER(stream->context, TO_RELEASE);
+    if (atomic_exchange(&stream->exposed, true)) return MC_OK;
+    return KIT_INSIST(stream_publish_from(stream, stream->handle));
+}
+
 mc_status cuda_stream_native(mc_stream *stream, void **native)
 {
-    atomic_store_explicit(&stream->exposed, true, memory_order_relaxed);
+    if (!stream->exposed) KIT_TRY(expose(stream));
     *native = stream_handle(stream);
     return MC_OK;
 }
 
-static mc_status destroy_handle(mc_stream *stream)
+/* After a failure, another call destroys what is left. */
+static mc_status destroy_handles(mc_stream *stream)
 {
     ENTER(stream->context, TO_RELEASE);
-    return CU_FOR(TO_RELEASE, StreamDestroy, stream->handle);
+    if (stream->published) KIT_TRY(CU_FOR(TO_RELEASE, EventDestroy, stream->published));
+    stream->published = NULL;
+    return stream->owned ? CU_FOR(TO_RELEASE, StreamDestroy, stream->handle) : MC_OK;
 }
 
 mc_status cuda_stream_destroy(mc_stream *stream)
 {
-    if (stream->owned) KIT_TRY(destroy_handle(stream));
+    KIT_TRY(destroy_handles(stream));
     free(stream);
     return MC_OK;
 }

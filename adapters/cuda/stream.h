@@ -10,11 +10,14 @@ struct mc_stream {
     bool owned;
     atomic_bool exposed; /* others know the handle, so they may be capturing it */
 
+    /* Once the stream is exposed, this follows all that the slots have queued outside captures. It
+     * can be waited for when the stream cannot: during a capture, and after a guest has gone. */
+    CUevent published;
+
     /* For guest.c. The atomics order nothing: the kit's lock lies between two visits. */
-    _Atomic(CUevent) published; /* NULL until the first visit */
-    _Atomic uint64_t visitor;   /* a thread, or 0; the next two are that thread's */
+    atomic_bool has_had_guests;
+    _Atomic uint64_t visitor; /* a thread, or 0; the guest is that thread's */
     CUstream guest;
-    bool has_unpublished_work;
 };
 
 /* Nonzero. Unlike a pthread_t, it is never reused by a later thread, with a stream of its own. */
@@ -26,12 +29,15 @@ static inline bool stream_is_visited(const mc_stream *stream)
     return visitor && visitor == stream_this_thread();
 }
 
-/* These three need the stream's context. */
+/* These four need the stream's context. */
 
 mc_status stream_check_context(mc_context *context, CUstream handle);
 
 /* As stream_capture_id. */
 mc_status capture_id_of(CUstream handle, uint64_t *id);
+
+/* Moves `published` behind the work of `handle`, which is not being captured. */
+mc_status stream_publish_from(mc_stream *stream, CUstream handle);
 
 /* Comes before each use of a stream, in case it has had guests. */
 mc_status guest_prepare(mc_stream *stream, call_purpose purpose);
@@ -53,5 +59,17 @@ mc_status stream_look(mc_stream *stream, call_purpose purpose, stream_view *view
     ENTER((stream)->context, purpose); \
     stream_view view; \
     KIT_TRY(stream_look(stream, purpose, &(view)))
+
+typedef struct {
+    mc_stream *stream;
+    stream_view view;
+} stream_work;
+
+void stream_end_work(const stream_work *work);
+
+/* ENTER_STREAM for a slot that queues work, which is published at the end of the block. */
+#define ENTER_WORK(stream, view) \
+    ENTER_STREAM(stream, TO_WORK, view); \
+    __attribute__((cleanup(stream_end_work))) const stream_work work = {stream, view}
 
 #endif

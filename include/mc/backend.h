@@ -129,6 +129,10 @@ typedef struct {
  * stream_capture_hold  Optional. Calls `release` once the graph being captured and everything made
  *                      from it are gone and idle. That call may come on any thread, and must not
  *                      enter the driver.
+ * stream_sync_uncaptured
+ *                      Optional, with the two above. Waits for what slots have queued outside
+ *                      captures, and keeps them valid. The kit calls it when a capture forbids
+ *                      stream_sync, which must then give MC_ERROR_INVALID_ARGUMENT.
  */
 
 /* The `release` of stream_capture_hold. */
@@ -142,8 +146,8 @@ typedef void mc_release_callback(void *data);
  *                  guest. One that `is_new` to the stream follows the work of the earlier ones.
  * stream_publish   For other threads, the stream now follows the guest's work so far. A visit's
  *                  marker_await does so too.
- * stream_leave     Publishes what the visit queued, and ends it. MC_ERROR_INVALID_ARGUMENT means
- *                  that the thread is not the visitor, here and in stream_publish.
+ * stream_leave     Ends the visit, whose work is published by then. MC_ERROR_INVALID_ARGUMENT
+ *                  means that the thread is not the visitor, here and in stream_publish.
  */
 
 /* From stream_identify: this native queue is never destroyed. */

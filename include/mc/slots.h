@@ -167,7 +167,8 @@
     CALL(inspect_address, device, MC_INTERNAL, (mc_device *device, const void *ptr, bool *pooled), (device, ptr, pooled)) \
     CALL(inspect_free, device, MC_INTERNAL, (mc_device *device, void *ptr), (device, ptr)) \
     BACKEND(context_reach, (mc_context *context, const void *ptr, mc_reach *reach)) \
-    CALL(inspect_reach, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, const void *ptr, mc_reach *reach), (device, queue, ptr, reach))
+    CALL(inspect_reach, device, MC_INTERNAL, (mc_device *device, mc_queue *queue, const void *ptr, mc_reach *reach), (device, queue, ptr, reach)) \
+    BACKEND(stream_sync_uncaptured, (mc_stream *stream))
 /* clang-format on */
 
 #endif

@@ -97,7 +97,8 @@ static bool is_pooled(const handle_record *by, const void *address)
     return ask_pools(by, address, &pooled) == MC_OK && pooled;
 }
 
-bool is_inside_source(const handle_record *device)
+/* A pool's source runs under the device's lock, and each call that needs that lock is refused. */
+static bool is_inside_source(const handle_record *device)
 {
     bool pooled;
     return ask_pools(device, NULL, &pooled) == MC_ERROR_INVALID_ARGUMENT;

@@ -19,9 +19,6 @@ void access_from_latest(call *self, const char *name, const void *start, size_t 
 void access_array(call *self, const char *name, const void *start, size_t count, size_t item_size);
 void access_pointer(call *self, const char *name, const void *pointer);
 
-/* A pool's source runs under the device's lock, and each call that needs that lock is refused. */
-bool is_inside_source(const handle_record *device);
-
 /* These give 0 for what is no type. */
 size_t type_size(mc_type type);
 size_t element_size(const mc_element *element);

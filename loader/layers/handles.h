@@ -28,7 +28,6 @@ typedef struct handle_record {
     union {
         peer_link *peers;                  /* of a device: those whose memory it may use */
         struct handle_record *next_kernel; /* of a program and its kernels */
-        bool is_lent;                      /* of a queue: it is from mc_queue_enter */
         void *memory; /* of a heap: its block, or NULL if that is the caller's */
         struct {
             mc_memory_kind kind;

@@ -16,17 +16,10 @@ void enable_peer(call *self, mc_device *other)
     if (noted != MC_OK) call_refuse(self, noted);
 }
 
-void leave_queue(call *self)
+void end_queue(call *self, mc_status (*end)(mc_queue *queue))
 {
-    call_answer(self, self->table->queue_leave(self->subject->object));
+    call_answer(self, end(self->subject->object));
     if (self->status != MC_ERROR_INVALID_ARGUMENT) handle_end(self->subject);
-}
-
-/* Its status cannot tell a refusal from a failed wait, after which the queue is gone. */
-void destroy_queue(call *self)
-{
-    if (!self->subject->is_lent && !is_inside_source(self->subject->device))
-        handle_end(self->subject);
 }
 
 /* Pools */

@@ -5,8 +5,9 @@
 #include "call.h"
 
 void enable_peer(call *self, mc_device *other);
-void leave_queue(call *self);
-void destroy_queue(call *self);
+
+/* The queue is gone, unless `end` refuses it. */
+void end_queue(call *self, mc_status (*end)(mc_queue *queue));
 
 void describe_pool(call *self, const mc_pool_options *options);
 void destroy_pool(call *self);

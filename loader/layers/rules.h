@@ -48,9 +48,9 @@
 #define RULE_queue_device PLAIN
 #define RULE_queue_wait PLAIN
 #define RULE_queue_wait_event PLAIN
-#define RULE_queue_destroy destroy_queue(self)
-#define RULE_queue_enter if (self->made) self->made->is_lent = true
-#define RULE_queue_leave leave_queue(self)
+#define RULE_queue_destroy end_queue(self, self->table->queue_destroy)
+#define RULE_queue_enter PLAIN
+#define RULE_queue_leave end_queue(self, self->table->queue_leave)
 
 #define RULE_event_create PLAIN
 #define RULE_event_destroy ENDS

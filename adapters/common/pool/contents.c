@@ -246,12 +246,12 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
         return MC_OK;
     }
     mc_device *device = pool->depot->device;
-    size_t skipped = LOAD(device->skipped_waits);
+    size_t partial = LOAD(device->partial_waits);
     if (!queue && !pool->synchronous) KIT_TRY(kit_wait_for_memory_users(device));
     resizing job = {.pool = pool,
                     .queue = queue,
                     .captured = queue ? kit_queue_capture_id(queue) != 0
-                                      : LOAD(device->skipped_waits) != skipped,
+                                      : LOAD(device->partial_waits) != partial,
                     .size = size,
                     .alignment = kit_larger(alignment, GRAIN),
                     .old = *ptr};

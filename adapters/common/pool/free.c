@@ -126,16 +126,16 @@ ALWAYS_INLINE mc_status free_anywhere(pool_depot *depot, const mc_pool *only, mc
     return UNDER_LOCK(depot, free_locked(depot, only, queue, capture, ptr));
 }
 
-/* What a queue was given before its capture began may still use the block. So it is freed on one
- * such queue, and in use on the others. */
+/* What the user launched on a queue before its capture began may still use the block. So it is
+ * freed on one such queue, and in use on the others. */
 static mc_status free_behind_captures(pool_depot *depot, const mc_pool *only, void *ptr,
-                                      size_t skipped_before)
+                                      size_t partial_before)
 {
     pool_block block;
     KIT_TRY(block_at(depot, ptr, &block));
     mc_queue *queue, *first = NULL;
     TAILQ_FOREACH (queue, &depot->queues, timeline.link) {
-        if (LOAD(queue->last_skipped_wait) <= skipped_before) continue;
+        if (LOAD(queue->last_partial_wait) <= partial_before) continue;
         if (first)
             KIT_TRY(hold_use(&block, queue, 0));
         else
@@ -148,10 +148,10 @@ mc_status pool_free(pool_depot *depot, const mc_pool *only, mc_queue *queue, voi
 {
     mc_device *device = depot->device;
     if (ptr && !queue && !device->description.synchronous) {
-        size_t skipped = LOAD(device->skipped_waits);
+        size_t partial = LOAD(device->partial_waits);
         KIT_TRY(kit_wait_for_memory_users(device));
-        if (UNLIKELY(LOAD(device->skipped_waits) != skipped))
-            return UNDER_LOCK(depot, free_behind_captures(depot, only, ptr, skipped));
+        if (UNLIKELY(LOAD(device->partial_waits) != partial))
+            return UNDER_LOCK(depot, free_behind_captures(depot, only, ptr, partial));
     }
     if (give_to_current_cache(depot, only, queue, (uintptr_t)ptr)) return MC_OK;
     return free_anywhere(depot, only, queue, ptr);

@@ -29,8 +29,7 @@ mc_status reclaim_pending(pool_depot *depot, mc_pool *pool, bool keep_lock)
         if (!keep_lock) depot_unlock(depot);
         mc_status status = kit_device_drain_where(depot->device, timeline_is_behind);
         if (!keep_lock) depot_lock(depot);
-        /* A stream that a capture elsewhere forbids waiting for keeps its blocks. */
-        if (status != MC_ERROR_INVALID_ARGUMENT) KIT_TRY(status);
+        KIT_TRY(status);
     }
     return MC_OK;
 }

@@ -12,7 +12,8 @@ MC_API mc_status mc_queue_create(mc_device *device, mc_queue **queue);
 MC_API mc_status mc_queue_wait(mc_queue *queue);
 
 /* Waits, then destroys the queue, also when the wait reports an error. Blocks allocated on it stay
- * valid. */
+ * valid. Only after MC_ERROR_INVALID_ARGUMENT does the queue remain, as when a graph capture
+ * forbids the wait. */
 MC_API mc_status mc_queue_destroy(mc_queue *queue);
 
 /* The device that the queue was made for. */

@@ -129,7 +129,7 @@ Test(capture, blocks_freed_after_it_was_spoilt_come_back)
     OK(mc_pool_destroy(pool));
 }
 
-/* The work from before a capture cannot be waited for until that ends. */
+/* The user's own work from before a capture cannot be waited for until that ends. */
 Test(capture, calls_with_no_queue_leave_a_block_to_the_work_from_before_it)
 {
     mc_pool *pool;
@@ -143,7 +143,7 @@ Test(capture, calls_with_no_queue_leave_a_block_to_the_work_from_before_it)
         void *block, *next;
         OK(mc_pool_alloc(pool, NULL, size, 0, &block));
         delay(stream_of(writer));
-        fill_bytes(writer, block, 1, size);
+        DRIVER(MemsetD8Async, device_address(block), 1, size, stream_of(writer));
         for (size_t i = 0; i < captured; i++)
             begin_capture(stream_of(queues[i]));
 
