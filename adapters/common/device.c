@@ -167,31 +167,33 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream)
     return MC_OK;
 }
 
+typedef enum { TO_READ, TO_RELEASE, TO_RECLAIM } wait_purpose;
+
 /* A capture, of this queue's stream or of one that it synchronises with, leaves only a part of its
- * work that can be waited for. */
-static mc_status wait_for_one(mc_queue *queue, bool draining, bool *in_part)
+ * work that can be waited for. That part would free none of the pools' blocks. */
+static mc_status wait_for_one(mc_queue *queue, wait_purpose purpose, bool *in_part)
 {
     *in_part = kit_queue_capture_id(queue);
     if (!*in_part) {
-        mc_status status = draining ? timeline_drain(queue) : timeline_wait(queue);
+        mc_status status = purpose == TO_READ ? timeline_wait(queue) : timeline_drain(queue);
         *in_part = status == MC_ERROR_INVALID_ARGUMENT && queue->capturable;
         if (!*in_part) return status;
     }
+    if (purpose == TO_RECLAIM) return MC_OK;
     mc_status status = KIT_INSIST(kit_backend.stream_sync_uncaptured(queue->stream));
-    return draining && status == MC_ERROR_DEVICE ? MC_OK : status;
+    return purpose == TO_RELEASE && status == MC_ERROR_DEVICE ? MC_OK : status;
 }
 
-static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue *queue),
-                               bool draining)
+static mc_status wait_for_each(mc_device *device, wait_purpose purpose)
 {
     mc_status status = MC_OK;
     kit_lock();
     for (mc_queue *queue = LIST_FIRST(&device->queues); queue; queue = LIST_NEXT(queue, link)) {
-        if (wanted && !wanted(queue)) continue;
+        if (purpose == TO_RECLAIM && !timeline_is_behind(queue)) continue;
         queue->waiters++;
         kit_unlock();
         bool in_part;
-        mc_status waited = wait_for_one(queue, draining, &in_part);
+        mc_status waited = wait_for_one(queue, purpose, &in_part);
         if (waited != MC_OK) status = waited;
         kit_lock();
         if (in_part) queue->last_partial_wait = ++device->partial_waits;
@@ -203,12 +205,17 @@ static mc_status wait_for_each(mc_device *device, bool (*wanted)(const mc_queue 
 
 mc_status kit_device_wait(mc_device *device)
 {
-    mc_status status = wait_for_each(device, NULL, false);
-    if (status != MC_OK) kit_device_drain_where(device, NULL); /* the caller may free regardless */
+    mc_status status = wait_for_each(device, TO_READ);
+    if (status != MC_OK) kit_device_drain(device); /* the caller may free regardless */
     return status;
 }
 
-mc_status kit_device_drain_where(mc_device *device, bool (*wanted)(const mc_queue *queue))
+mc_status kit_device_drain(mc_device *device)
 {
-    return wait_for_each(device, wanted, true);
+    return wait_for_each(device, TO_RELEASE);
+}
+
+mc_status kit_device_drain_frees(mc_device *device)
+{
+    return wait_for_each(device, TO_RECLAIM);
 }

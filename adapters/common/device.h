@@ -35,9 +35,11 @@ mc_status kit_service_stream(mc_device *device, mc_stream **stream);
  * the graph's work, and what the user has put on a hindered queue's native handle. */
 mc_status kit_device_wait(mc_device *device);
 
-/* The same before memory is given back, so a lost device is no failure. Unless `wanted` is NULL, it
- * picks the queues, under kit_lock. */
-mc_status kit_device_drain_where(mc_device *device, bool (*wanted)(const mc_queue *queue));
+/* The same before memory is given back, so a lost device is no failure. */
+mc_status kit_device_drain(mc_device *device);
+
+/* Drains only the queues whose work keeps freed blocks from the pools, as far as captures allow. */
+mc_status kit_device_drain_frees(mc_device *device);
 
 /* Makes the device's pools return their idle memory to the driver. Call it with no lock held, and
  * try once more, before reporting that the driver is out of memory. */

@@ -66,8 +66,32 @@ mc_status cuda_stream_capture_id(mc_stream *stream, uint64_t *id)
     return capture_id_of(stream_handle(stream), id);
 }
 
+static void note_hindrance(mc_stream *stream)
+{
+    if (stream_is_visited(stream)) stream->was_hindered = true;
+}
+
+/* `exposed` is sequentially consistent, so work that races with the exposure is published by one of
+ * the two. Only its visitor publishes a stream that has guests, or their work could be dropped.
+ *
+ * A capture may have begun while the slot waited, or been joined by it, so this asks again. */
+mc_status stream_publish_work(mc_stream *stream)
+{
+    if (!stream->exposed || (stream->has_had_guests && !stream_is_visited(stream))) return MC_OK;
+    CUstream handle = stream_handle(stream);
+    capture_state capture;
+    KIT_TRY(ask_driver(handle, TO_RELEASE, &capture));
+    if (capture.blocked || capture.status != CU_STREAM_CAPTURE_STATUS_NONE) {
+        note_hindrance(stream);
+        return MC_OK;
+    }
+    if (cu.EventRecord(stream->published, handle) == CUDA_SUCCESS) return MC_OK;
+    return CU_FOR(TO_RELEASE, StreamSynchronize, handle); /* finished work needs no event */
+}
+
 mc_status cuda_stream_sync_uncaptured(mc_stream *stream)
 {
+    note_hindrance(stream);
     ENTER(stream->context, TO_WAIT);
     return CU_FOR(TO_WAIT, EventSynchronize, stream->published);
 }

@@ -39,6 +39,7 @@ mc_status cuda_stream_enter(mc_stream *stream, void *native, bool is_new)
 {
     if (is_new) KIT_TRY(welcome(stream, native));
     stream->guest = native;
+    stream->was_hindered = false;
     stream->has_had_guests = true;
     stream->exposed = true;
     stream->visitor = stream_this_thread();
@@ -57,16 +58,15 @@ mc_status cuda_stream_publish(mc_stream *stream)
 {
     KIT_TRY(require_visitor(stream));
     WITHIN(scope_enter_lightly(stream->context, TO_RELEASE));
-    uint64_t capture;
-    KIT_TRY(capture_id_of(stream->guest, &capture));
-    return capture ? MC_OK : stream_publish_from(stream, stream->guest);
+    return stream_publish_work(stream);
 }
 
 mc_status cuda_stream_leave(mc_stream *stream)
 {
     KIT_TRY(require_visitor(stream));
+    mc_status status = stream->was_hindered ? cuda_stream_publish(stream) : MC_OK;
     stream->visitor = 0;
-    return MC_OK;
+    return status == MC_OK ? MC_OK : MC_ERROR_DEVICE;
 }
 
 mc_status guest_prepare(mc_stream *stream, call_purpose purpose)

@@ -45,7 +45,7 @@ mc_status cuda_marker_await(mc_marker *marker, mc_stream *stream)
 {
     ENTER_STREAM(stream, TO_WAIT, view);
     KIT_TRY(CU_FOR(TO_WAIT, StreamWaitEvent, view.handle, marker->event, CU_EVENT_WAIT_DEFAULT));
-    return stream_is_visited(stream) ? cuda_stream_publish(stream) : MC_OK;
+    return stream_publish_work(stream);
 }
 
 mc_status cuda_marker_sync(mc_marker *marker)

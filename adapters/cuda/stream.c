@@ -70,29 +70,11 @@ mc_status cuda_stream_wrap(mc_context *context, void *native, mc_stream **stream
     return new_stream(context, handle, false, stream);
 }
 
-/* Work that has finished needs no event. */
-mc_status stream_publish_from(mc_stream *stream, CUstream handle)
-{
-    if (cu.EventRecord(stream->published, handle) == CUDA_SUCCESS) return MC_OK;
-    return CU_FOR(TO_RELEASE, StreamSynchronize, handle);
-}
-
-/* `exposed` is sequentially consistent here and in expose, so that work which races with the
- * exposure is published by one of the two. A failure means a lost device, which the next wait
- * reports. Only its visitor publishes a stream that has guests, or their work could be dropped. */
-void stream_end_work(const stream_work *work)
-{
-    mc_stream *stream = work->stream;
-    if (!atomic_load(&stream->exposed) || work->view.captured) return;
-    if (!stream->has_had_guests || stream_is_visited(stream))
-        KIT_INSIST(stream_publish_from(stream, work->view.handle));
-}
-
 static mc_status expose(mc_stream *stream)
 {
     ENTER(stream->context, TO_RELEASE);
     if (atomic_exchange(&stream->exposed, true)) return MC_OK;
-    return KIT_INSIST(stream_publish_from(stream, stream->handle));
+    return KIT_INSIST(stream_publish_work(stream));
 }
 
 mc_status cuda_stream_native(mc_stream *stream, void **native)

@@ -16,8 +16,9 @@ struct mc_stream {
 
     /* For guest.c. The atomics order nothing: the kit's lock lies between two visits. */
     atomic_bool has_had_guests;
-    _Atomic uint64_t visitor; /* a thread, or 0; the guest is that thread's */
+    _Atomic uint64_t visitor; /* a thread, or 0; the next two are that thread's */
     CUstream guest;
+    bool was_hindered; /* a capture kept this visit from publishing or waiting */
 };
 
 /* Nonzero. Unlike a pthread_t, it is never reused by a later thread, with a stream of its own. */
@@ -36,8 +37,8 @@ mc_status stream_check_context(mc_context *context, CUstream handle);
 /* As stream_capture_id. */
 mc_status capture_id_of(CUstream handle, uint64_t *id);
 
-/* Moves `published` behind the work of `handle`, which is not being captured. */
-mc_status stream_publish_from(mc_stream *stream, CUstream handle);
+/* Moves `published` behind the stream's work so far, unless a capture forbids that. */
+mc_status stream_publish_work(mc_stream *stream);
 
 /* Comes before each use of a stream, in case it has had guests. */
 mc_status guest_prepare(mc_stream *stream, call_purpose purpose);
@@ -60,16 +61,15 @@ mc_status stream_look(mc_stream *stream, call_purpose purpose, stream_view *view
     stream_view view; \
     KIT_TRY(stream_look(stream, purpose, &(view)))
 
-typedef struct {
-    mc_stream *stream;
-    stream_view view;
-} stream_work;
-
-void stream_end_work(const stream_work *work);
+/* A failure means a lost device, which the next wait reports. */
+static inline void stream_end_work(mc_stream *const *stream)
+{
+    KIT_INSIST(stream_publish_work(*stream));
+}
 
 /* ENTER_STREAM for a slot that queues work, which is published at the end of the block. */
 #define ENTER_WORK(stream, view) \
     ENTER_STREAM(stream, TO_WORK, view); \
-    __attribute__((cleanup(stream_end_work))) const stream_work work = {stream, view}
+    __attribute__((cleanup(stream_end_work))) mc_stream *const working = (stream)
 
 #endif

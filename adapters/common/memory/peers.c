@@ -44,6 +44,6 @@ mc_status kit_device_enable_peer(mc_device *device, mc_device *peer)
 mc_status kit_wait_for_memory_users(mc_device *device)
 {
     for (const peering *known = peerings; known; known = known->next)
-        if (known->owner == device) KIT_TRY(kit_device_drain_where(known->user, NULL));
-    return kit_device_drain_where(device, NULL);
+        if (known->owner == device) KIT_TRY(kit_device_drain(known->user));
+    return kit_device_drain(device);
 }

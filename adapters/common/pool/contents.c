@@ -256,7 +256,9 @@ static mc_status reallocate(mc_pool *pool, mc_queue *queue, size_t size, size_t 
                     .alignment = kit_larger(alignment, GRAIN),
                     .old = *ptr};
     /* Whether it moves or not, the host may then read what the queue has written. */
-    if (queue && !job.captured && is_due_on_return(pool, queue)) KIT_TRY(timeline_wait(queue));
+    if (queue && is_due_on_return(pool, queue))
+        KIT_TRY(job.captured ? kit_backend.stream_sync_uncaptured(queue->stream)
+                             : timeline_wait(queue));
     KIT_TRY(kit_queue_before_free(queue));
     KIT_TRY(try_to_stay(&job));
     return job.in_place ? MC_OK : move(&job, ptr);

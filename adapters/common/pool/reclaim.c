@@ -27,7 +27,7 @@ mc_status reclaim_pending(pool_depot *depot, mc_pool *pool, bool keep_lock)
 {
     for (int round = 0; settle(depot, pool) && round < 2; round++) {
         if (!keep_lock) depot_unlock(depot);
-        mc_status status = kit_device_drain_where(depot->device, timeline_is_behind);
+        mc_status status = kit_device_drain_frees(depot->device);
         if (!keep_lock) depot_lock(depot);
         KIT_TRY(status);
     }

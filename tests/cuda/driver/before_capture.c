@@ -1,5 +1,9 @@
 /* Calls that take no queue wait for the work that a queue was given before a capture began, though
  * the driver then forbids waiting for its stream. */
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
 #include "beside.h"
 
 BESIDE_SUITE(before_capture);
@@ -205,4 +209,104 @@ Test(before_capture, a_pool_block_outlives_the_work_of_a_peer)
     close_queue(CREATED, made);
     OK(mc_pool_destroy(pool));
     OK(mc_memory_free(device, witness));
+}
+
+/* The other GPU's queue makes the copy, and the source's queue only follows it. */
+Test(before_capture, the_source_of_a_copy_between_gpus_outlives_it)
+{
+    mc_device *second = second_device();
+    mc_queue *other;
+    void *from, *to;
+    OK(mc_queue_create(second, &other));
+    OK(mc_alloc(other, SIZE, &to));
+    OK(mc_memory_alloc(device, MC_MEMORY_DEVICE, SIZE, &from));
+    CUstream stream = stream_of(queue);
+    fill_bytes(queue, from, 7, SIZE);
+    delay(stream_of(other));
+    OK(mc_copy_between(other, to, queue, from, SIZE));
+    begin_capture(stream);
+    OK(mc_memory_free(device, from));
+    DRIVER(GraphExecDestroy, end_capture(stream));
+    expect_bytes(other, to, 7, SIZE);
+    OK(mc_free(other, to));
+    OK(mc_queue_destroy(other));
+}
+
+Test(before_capture, a_host_block_that_is_resized_in_place_has_its_contents)
+{
+    mc_pool *pool;
+    void *block;
+    OK(mc_pool_default(device, MC_MEMORY_HOST, &pool));
+    OK(mc_pool_calloc(pool, NULL, SIZE, 1, 0, &block));
+    hindered_queue made = open_queue(CREATED);
+    fill_bytes(made.queue, block, 7, SIZE);
+    begin_capture(made.captured);
+    OK(mc_pool_realloc(pool, made.queue, SIZE - 1, 0, &block));
+    cr_assert_eq(*(uint8_t *)block, 7);
+    close_queue(CREATED, made);
+    OK(mc_pool_free(pool, block));
+}
+
+Test(before_capture, a_visit_that_outlasts_it_keeps_freed_blocks_for_the_users_work)
+{
+    for (int names_the_queue = 0; names_the_queue < 2; names_the_queue++) {
+        mc_pool *pool;
+        void *block;
+        uint8_t *witness = new_witness();
+        OK(mc_pool_create(device, MC_MEMORY_DEVICE, &pool));
+        OK(mc_pool_alloc(pool, NULL, 4 * MIB, 0, &block));
+        hindered_queue made = open_queue(ENTERED);
+        DRIVER(MemsetD8Async, device_address(block), 7, SIZE, made.stream);
+        DRIVER(MemcpyAsync, device_address(witness), device_address(block), 1, made.stream);
+        begin_capture(made.captured);
+        OK(names_the_queue ? mc_free(made.queue, block) : mc_pool_free(pool, block));
+        DRIVER(GraphExecDestroy, end_capture(made.captured));
+        OK(mc_queue_leave(made.queue));
+        for (int waited = 0; waited < 5000 && mc_pool_destroy(pool) != MC_OK; waited++)
+            usleep(1000); /* the driver lets go of a graph some time later */
+        cr_assert_eq(*witness, 7);
+        DRIVER(StreamDestroy, made.stream);
+        OK(mc_memory_free(device, witness));
+    }
+}
+
+static atomic_bool copy_is_waiting, capture_has_begun;
+
+static void CUDA_CB hold_until_captured(void *unused)
+{
+    (void)unused;
+    while (!capture_has_begun) {
+        copy_is_waiting = true;
+        usleep(1000);
+    }
+}
+
+static void *begin_capture_meanwhile(void *stream)
+{
+    DRIVER(CtxSetCurrent, context_of(device));
+    while (!copy_is_waiting)
+        usleep(1000);
+    DRIVER(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_RELAXED);
+    capture_has_begun = true;
+    return NULL;
+}
+
+Test(before_capture, a_copy_that_is_still_waiting_leaves_it_valid)
+{
+    if (!simulated()) cr_skip_test("only the doubles start a stream's work when it is waited for");
+    mc_queue *legacy;
+    CUstream blocking;
+    pthread_t thread;
+    char pageable[SIZE];
+    void *block = device_block(SIZE);
+    OK(mc_queue_wait(queue));
+    OK(mc_queue_wrap(device, NULL, &legacy));
+    DRIVER(StreamCreate, &blocking, CU_STREAM_DEFAULT);
+    DRIVER(LaunchHostFunc, CU_STREAM_LEGACY, hold_until_captured, NULL);
+    cr_assert_eq(pthread_create(&thread, NULL, begin_capture_meanwhile, blocking), 0);
+    OK(mc_copy(legacy, pageable, block, SIZE));
+    cr_assert_eq(pthread_join(thread, NULL), 0);
+    DRIVER(GraphExecDestroy, end_capture(blocking));
+    DRIVER(StreamDestroy, blocking);
+    OK(mc_queue_destroy(legacy));
 }
