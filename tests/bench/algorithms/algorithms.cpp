@@ -3,7 +3,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <unistd.h>
 #include <vector>
 
 #include "data.hpp"
@@ -104,10 +103,20 @@ problem pose(const row &shape, size_t n, distribution kind)
     return task;
 }
 
+/* Passes over the same data keep getting faster for a while, and OpenMP's threads spin on after
+ * their work. So that no contender's time depends on who came before, each first runs untimed. */
+void warm_up(contender *solve, problem &task)
+{
+    const double seconds = 0.01;
+    for (double end = bench_seconds() + seconds; !bench_quick && bench_seconds() < end;)
+        if (std::isnan(solve(task))) return;
+}
+
 double sample(void *data, size_t index, size_t)
 {
     race &now = *static_cast<race *>(data);
     problem &task = now.task;
+    warm_up(now.contenders[index], task);
     task.out_words = now.expected.size();
     std::fill_n(task.out, task.out_words, 0xdeadbeef);
     std::fill_n(task.out_keys, now.expected_keys.size(), 0xdeadbeef);
@@ -116,9 +125,6 @@ double sample(void *data, size_t index, size_t)
     BENCH_CHECK(task.out_words == now.expected.size());
     BENCH_CHECK(std::equal(now.expected.begin(), now.expected.end(), task.out));
     BENCH_CHECK(std::equal(now.expected_keys.begin(), now.expected_keys.end(), task.out_keys));
-    /* OpenMP's threads spin for a while after their work, which would slow the next contender. */
-    if (now.contenders[index] == openmp || now.contenders[index] == thrust_openmp)
-        usleep(bench_quick ? 0 : 10000);
     return time;
 }
 
