@@ -70,6 +70,6 @@ static inline void stream_end_work(mc_stream *const *stream)
 /* ENTER_STREAM for a slot that queues work, which is published at the end of the block. */
 #define ENTER_WORK(stream, view) \
     ENTER_STREAM(stream, TO_WORK, view); \
-    __attribute__((cleanup(stream_end_work))) mc_stream *const working = (stream)
+    __attribute__((cleanup(stream_end_work), unused)) mc_stream *const working = (stream)
 
 #endif
