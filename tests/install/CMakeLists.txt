@@ -27,7 +27,7 @@ if(Git_FOUND)
 endif()
 
 add_install_test(source source.sh)
-set_tests_properties(install.source PROPERTIES LABELS release)
+set_tests_properties(install.source install.subdirectory PROPERTIES LABELS release)
 
 # Built here too, so that the compiler's warnings and clang-tidy reach it.
 add_library(install_app OBJECT app.c)

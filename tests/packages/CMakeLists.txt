@@ -26,11 +26,11 @@ add_executable(packages_app ../install/app.c)
 target_link_libraries(packages_app PRIVATE mc::loader)
 set_target_properties(packages_app PROPERTIES SKIP_BUILD_RPATH ON)
 
-# The label network also keeps these out of the packages' own builds. With its cost it starts
-# early, and other tests use the core that its linters leave idle.
+# With its cost it starts early, and other tests use the core that its linters leave idle.
 mc_add_test(packages.built COMMAND ${here}/built.sh $<TARGET_FILE:packages_app>
   "native_cpu opencl $<$<TARGET_EXISTS:mc_adapter_cuda>:cuda>"
-  PROPERTIES LABELS network TIMEOUT 900 COST 60)
+  PROPERTIES TIMEOUT 900 COST 60)
+set_tests_properties(packages.built PROPERTIES LABELS "release;network")
 
 find_program(MC_MMDEBSTRAP mmdebstrap)
 if(MC_MMDEBSTRAP)

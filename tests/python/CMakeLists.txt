@@ -90,5 +90,6 @@ set_target_properties(neighbour PROPERTIES
 if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
   mc_add_test(python.install COMMAND ${source}/install.sh ${MC_PYTHON} $<TARGET_FILE:neighbour>
     $<TARGET_SONAME_FILE:mc_loader> $<TARGET_FILE:mc_adapter_native_cpu>
-    PROPERTIES LABELS network TIMEOUT 900 COST 60)
+    PROPERTIES TIMEOUT 900 COST 60)
+  set_tests_properties(python.install PROPERTIES LABELS "release;network")
 endif()
